@@ -1,0 +1,78 @@
+"""One frame in, its results out. Every route goes through here."""
+
+from functools import partial
+from typing import NamedTuple
+
+from austream.errors import UsageError
+from austream.features.alignment import AlignedFace
+from austream.features.extractor import FeatureExtractor
+from austream.measurer import Measurer, Repertoire
+from austream.model.model import Model
+from austream.observer import Observer, embed
+from austream.results import FaceResult, FrameResult
+from austream.settings import AUTO, Settings
+from austream.sources.frame import Frame
+from austream.tracking.finder import Finder
+from austream.tracking.people import REMEMBERED
+from austream.tracking.tracker import Face, Sighting, Tracker
+
+
+class _Subject(NamedTuple):
+    observer: Observer
+    measurer: Measurer
+
+
+class Analyzer:
+    """Analyses one recording. `track` and `measure` may run on different threads."""
+
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        neutral: AlignedFace | None = None,
+        finder: Finder | None = None,
+    ) -> None:
+        """`neutral` is the first face's baseline. A `finder` can be reused between recordings."""
+        self.repertoire = Repertoire.of(model)
+        self.repertoire.check(settings)
+        if neutral and not model.uses_baseline:
+            raise UsageError(
+                f"{settings.model}: was trained without baselines, so it cannot use one"
+            )
+        self.model, self._settings, self._neutral = model, settings, neutral
+        self.extractor = FeatureExtractor(model.features)
+        embedder = partial(embed, self.extractor, model.aids)
+        self.track = Tracker(finder or Finder(), embedder, settings.faces, settings.face).track
+        self._subjects: dict[int, _Subject] = {}
+
+    def process(self, frame: Frame) -> FrameResult:
+        return self.measure(frame, self.track(frame))
+
+    def measure(self, frame: Frame, sighting: Sighting) -> FrameResult:
+        results = [self._measure_face(frame, face) for face in sighting.faces]
+        return FrameResult(frame, results, sighting.bystanders)
+
+    def observer(self, frame: Frame, face_id: int) -> Observer:
+        return self._subject(frame, face_id).observer
+
+    def _measure_face(self, frame: Frame, face: Face) -> FaceResult:
+        observer, measurer = self._subject(frame, face.id)
+        return measurer.measure(frame, face, observer.observe(frame, face))
+
+    def _subject(self, frame: Frame, face_id: int) -> _Subject:
+        subject = self._subjects.pop(face_id, None)
+        if subject is None:
+            # A given baseline is one person's. Anyone else in a video gets their own.
+            asked = self._settings.baseline_file is not None or self._settings.baseline in (
+                None,
+                AUTO,
+            )
+            neutral = self._neutral if face_id == 0 else None
+            observer = Observer(
+                self.extractor, self.model.aids, neutral, asked and frame.file is None
+            )
+            subject = _Subject(observer, Measurer(self.model, self._settings))
+        self._subjects[face_id] = subject  # now the most recent
+        if len(self._subjects) > REMEMBERED:
+            del self._subjects[next(iter(self._subjects))]
+        return subject

@@ -1,0 +1,1 @@
+"""A person's face at rest, against which their movements are measured."""

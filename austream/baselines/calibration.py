@@ -1,0 +1,93 @@
+"""Finds the face at rest in a photo or in recordings, as one averaged picture."""
+
+import heapq
+import itertools
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from austream.analyzer import Analyzer
+from austream.baselines.file import SUFFIX, load_baseline
+from austream.baselines.rest import SURELY_ACTIVE, unrest
+from austream.errors import AustreamError
+from austream.features.alignment import AlignedFace, align
+from austream.features.extractor import SYMMETRIC
+from austream.model.model import Model
+from austream.observer import with_cover
+from austream.settings import FacePosition, Settings
+from austream.sources.frame import Frame
+from austream.sources.names import is_photo
+from austream.sources.opening import open_source
+from austream.stream import ahead
+from austream.tracking.finder import Finder
+from austream.tracking.quality import RELIABLE
+
+_CALMEST_KEPT: Final = 60  # frames
+_AS_CALM: Final = 0.3  # more unrest than the calmest frame's
+_ALIKE_PIXELS: Final = 1.0  # frames whose landmarks differ by more would blur the average
+
+
+class NoRestError(AustreamError):
+    """The recordings hold nothing to make a baseline from."""
+
+
+class _Candidate(NamedTuple):
+    calm: float
+    order: int
+    face: AlignedFace
+
+
+class Calibrator:
+    def __init__(self, model: Model, finder: Finder, position: FacePosition = "largest") -> None:
+        self._model, self._finder, self._settings = model, finder, Settings(face=position)
+        self._calmest: list[_Candidate] = []
+        self._order = itertools.count()
+
+    def watch(self, frames: Iterable[Frame]) -> None:
+        """Take in one recording. Only the person it starts on counts."""
+        aids = self._model.aids
+        analyzer = Analyzer(self._model, self._settings, finder=self._finder)
+        for frame in frames:
+            for face in analyzer.track(frame).faces:
+                aligned = align(frame.image, face.landmarks)
+                features = analyzer.extractor.extract(aligned)
+                clear = with_cover(face.quality, aids, features).confidence >= RELIABLE
+                if face.id == 0 and (clear or frame.file is not None):
+                    calm = -unrest(aids.effort(features[SYMMETRIC]))
+                    heapq.heappush(self._calmest, _Candidate(calm, next(self._order), aligned))
+                    if len(self._calmest) > _CALMEST_KEPT:
+                        heapq.heappop(self._calmest)
+
+    def watch_files(self, paths: list[Path], settings: Settings) -> None:
+        with closing(open_source(paths, settings)) as source, closing(ahead(source)) as frames:
+            self.watch(frames)
+        if source.problems and not self._calmest:
+            raise AustreamError(source.problems[0])
+
+    def neutral(self, name: object, vouched: bool) -> AlignedFace:
+        """`vouched` means that the user says the face is at rest, whatever it looks like."""
+        if not self._calmest:
+            raise NoRestError(f"{name}: no clear face found to make a baseline from")
+        best = max(self._calmest).calm
+        if -best >= SURELY_ACTIVE and not vouched:
+            raise NoRestError(
+                f"{name}: the face is never at rest; use a neutral photo as the baseline"
+            )
+        faces = [candidate.face for candidate in self._calmest if candidate.calm >= best - _AS_CALM]
+        shapes = np.array([face.landmarks for face in faces])
+        apart = np.array([np.linalg.norm(shapes - shape, axis=-1).mean(-1) for shape in shapes])
+        alike = np.flatnonzero(apart[apart.sum(1).argmin()] <= _ALIKE_PIXELS)
+        image = np.mean([faces[i].image for i in alike], axis=0).round().astype(np.uint8)
+        return AlignedFace(image, shapes[alike].mean(0))
+
+
+def read_neutral(path: Path, model: Model, finder: Finder, position: FacePosition) -> AlignedFace:
+    """Return the face at rest that a saved baseline, a photo or a clip gives."""
+    if path.suffix.lower() == SUFFIX:
+        return load_baseline(path)
+    calibrator = Calibrator(model, finder, position)
+    calibrator.watch_files([path], Settings())
+    return calibrator.neutral(path, vouched=is_photo(path))

@@ -1,0 +1,77 @@
+"""The entry point: picks a command, loads only that, and turns failures into one line."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Final, NoReturn
+
+from austream import __version__
+from austream.errors import AustreamError, UsageError
+from austream.native_logs import native_logs_hidden
+from austream.text import say
+
+# Each module has a function `command`.
+COMMANDS: Final = {
+    "demo": ("austream.cli.demo", "the dashboard on a bundled, rendered clip"),
+    "cameras": ("austream.cli.cameras", "list the cameras"),
+    "calibrate": ("austream.cli.calibrate", "save a person's face at rest"),
+    "summarize": ("austream.cli.summarize", "episodes and one row for each recording"),
+    "report": ("austream.cli.report", "a page with timelines, for a recording or a study"),
+    "train": ("offline.commands.train", "train a model"),
+    "evaluate": ("offline.commands.evaluate", "score the method, a model or another tool"),
+    "info": ("offline.commands.info", "describe a model"),
+}
+_ANALYZE: Final = "austream.cli.analyze"
+_FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
+
+
+def main() -> NoReturn:
+    for name in ("SIGTERM", "SIGHUP"):  # These, too, must leave a valid CSV and a sane terminal.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    with native_logs_hidden():
+        status = run(sys.argv[1:])
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(list(arguments) or ["--help"])
+    except AustreamError as error:
+        say(f"austream: {error}")
+        return _MISUSED if isinstance(error, UsageError) else _FAILED
+    except KeyboardInterrupt:
+        say("austream: interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:  # The reader has all it wanted.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _dispatch(arguments: list[str]) -> int:
+    from cyclopts import App, CycloptsError, Parameter
+
+    if arguments[0] in COMMANDS:
+        word = arguments.pop(0)
+        name, module, epilogue = f"austream {word}", COMMANDS[word][0], None
+    else:
+        listing = "\n".join(
+            f"- `austream {word}`: {about}" for word, (_, about) in COMMANDS.items()
+        )
+        name, module, epilogue = "austream", _ANALYZE, f"Other commands:\n\n{listing}"
+    app = App(
+        name=name,
+        default_command=importlib.import_module(module).command,
+        version=__version__,
+        help_epilogue=epilogue,
+        default_parameter=Parameter(negative=(), show_default=False),
+    )
+    try:
+        status = app(
+            arguments, exit_on_error=False, print_error=False, result_action="return_value"
+        )
+    except CycloptsError as error:
+        raise UsageError(f"{' '.join(str(error).split())} See `{name} --help`.") from error
+    return status or 0

@@ -1,0 +1,1 @@
+"""From a face to a vector: alignment, geometry and Gabor responses."""

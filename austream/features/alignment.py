@@ -1,0 +1,31 @@
+"""Alignment by the eyes to the paper's 330x300 picture."""
+
+import math
+from typing import Final, NamedTuple
+
+from austream.arrays import Floats, Image
+from austream.crops import Crop
+from austream.tracking.landmarks import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS
+
+HEIGHT: Final = 330
+WIDTH: Final = 300
+# These leave room for the forehead and for a dropped jaw. Saved baselines depend on them.
+EYE_ROW: Final = 115
+EYE_DISTANCE: Final = 90
+
+
+class AlignedFace(NamedTuple):
+    image: Image  # (330, 300) grey
+    landmarks: Floats  # (478, 3) in that image's pixels
+
+
+def align(image: Image, landmarks: Floats) -> AlignedFace:
+    """Cut a face from an RGB image, with its eyes level and a fixed distance apart."""
+    right = (landmarks[RIGHT_EYE_CORNERS[0]] + landmarks[RIGHT_EYE_CORNERS[1]]) / 2
+    left = (landmarks[LEFT_EYE_CORNERS[0]] + landmarks[LEFT_EYE_CORNERS[1]]) / 2
+    (x, y, _), (dx, dy, dz) = ((left + right) / 2).tolist(), (left - right).tolist()
+    # Depth counts in the distance, or a turning head would swell.
+    step, roll = math.hypot(dx, dy, dz) / EYE_DISTANCE, math.atan2(dy, dx)
+    below = step * (HEIGHT / 2 - EYE_ROW)
+    crop = Crop(x - below * math.sin(roll), y + below * math.cos(roll), step, roll, WIDTH, HEIGHT)
+    return AlignedFace(crop.cut(image, grey=True), crop.from_image(landmarks))

@@ -1,0 +1,73 @@
+"""An aligned face's feature vector."""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from austream.arrays import Floats
+from austream.features import gabor
+from austream.features.alignment import AlignedFace
+from austream.features.geometry import Geometry
+from austream.features.settings import FeatureSettings
+from austream.kernels import kernel
+from austream.tracking.landmarks import LANDMARK_COUNT, both_sides
+
+# Contrast is divided by local brightness plus this share of the face's, or shadows would be noise.
+_SHADOW_FLOOR: Final = 0.15
+_BLACK_LEVEL: Final = 5.0
+
+
+# Splitting by symmetry does the work of mirror augmentation, on half as many features.
+SYMMETRIC: Final = 0  # mean of the face's two sides: the same for a mirrored picture
+ASYMMETRIC: Final = 1  # half of left minus right: changes sign in a mirror
+_FROM_SIDES: Final = np.array([[0.5, 0.5], [-0.5, 0.5]], np.float32)
+
+
+class FeatureExtractor:
+    def __init__(self, settings: FeatureSettings) -> None:
+        self._settings, self.size = settings, settings.size
+        self._geometry, self._geometry_size = Geometry(settings), settings.geometry_size
+        rights, lefts = zip(*map(both_sides, settings.sites), strict=True)
+        self._site_weights = np.zeros((2 * len(rights), LANDMARK_COUNT))
+        for weights, points in zip(self._site_weights, rights + lefts, strict=True):
+            weights[list(points)] = 1 / len(points)
+
+    def extract(self, face: AlignedFace) -> Floats:
+        """Return (2, size) features: the symmetric ones, and the asymmetric."""
+        settings = self._settings
+        sides = np.empty((2, self.size), np.float32)
+        self._geometry.write(face.landmarks, sides)
+        sites = self._site_weights @ face.landmarks
+        responses = gabor.responses(face.image, sites, settings.shrinks)
+        gains = float(settings.gabor_gain), float(settings.brightness_gain)
+        _write_appearance(*responses, *gains, self._geometry_size, sides)
+        return _FROM_SIDES @ sides
+
+
+@kernel
+def _write_appearance(
+    magnitudes: Floats,
+    brightness: Floats,
+    gabor_gain: float,
+    brightness_gain: float,
+    start: int,
+    out: Floats,
+) -> None:
+    """Write contrasts and brightness ratios, which the amount of light leaves unchanged."""
+    scales, orientations, sites = magnitudes.shape
+    half = sites // 2
+    floor = np.float32(_SHADOW_FLOOR * brightness.sum() / brightness.size + 1)
+    for side in range(2):
+        row, first = out[side, start:], side * half
+        for scale in range(scales):
+            light = brightness[scale, first:]
+            for orientation in range(orientations):
+                response = magnitudes[scale, orientation, first:]
+                for i in range(half):
+                    row[i] = np.float32(gabor_gain) * math.sqrt(response[i] / (light[i] + floor))
+                row = row[half:]
+        # Teeth, an open mouth and the white of an eye show as a spot against its surroundings.
+        for i in range(half):
+            spot, surround = brightness[0, first + i], brightness[scales - 1, first + i]
+            row[i] = brightness_gain * math.log((spot + _BLACK_LEVEL) / (surround + _BLACK_LEVEL))

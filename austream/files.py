@@ -1,0 +1,49 @@
+"""Writing files without losing any."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from austream.errors import AustreamError, naming
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write, which takes the file's place only if the block succeeds."""
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        with naming(path, "write"):
+            yield draft
+            draft.replace(path)
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def check_output(path: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Fail before any work is done, if the result could not or must not be written here."""
+    with naming(path, "write"):
+        if path.is_dir():
+            raise AustreamError(f"{path}: is a folder; give the name of a file to write")
+        if not path.parent.is_dir():
+            raise AustreamError(f"{path}: cannot write: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise AustreamError(f"{path}: cannot write: Permission denied")
+        if not path.is_file():
+            return
+        if any(other.exists() and path.samefile(other) for other in inputs):
+            raise AustreamError(f"{path}: is also an input; choose another output")
+    if not overwrite:
+        raise AustreamError(f"{path}: already exists; choose another name, or pass --overwrite")
+
+
+def sha256(path: Path) -> str:
+    with naming(path, "read"), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

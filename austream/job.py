@@ -1,0 +1,53 @@
+"""Analyses files as fast as they decode."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple
+
+from austream.outputs import Outputs
+from austream.pipeline import Pipeline
+from austream.sinks.csv_file import CsvFile
+from austream.sinks.opening import open_sinks
+from austream.sinks.progress import Progress
+from austream.sinks.sink import Sink
+from austream.sinks.tally import Tally
+from austream.sources.frame import Kind
+from austream.sources.opening import open_source
+from austream.stream import analyze, analyze_ahead
+
+
+class Outcome(NamedTuple):
+    name: str
+    kind: Kind
+    tally: Tally
+    problems: list[str]
+
+
+def run_job(
+    inputs: Sequence[Path], pipeline: Pipeline, outputs: Outputs, threads: bool = True
+) -> Outcome:
+    """Analyse one video, or any number of photos."""
+    with ExitStack() as stack:
+        source = stack.enter_context(closing(open_source(inputs, pipeline.settings)))
+        columns, tally = pipeline.columns(source.kind), Tally()
+        sinks: list[Sink] = []
+        csv = None
+        if outputs.output:
+            csv = CsvFile(
+                outputs.output, columns, source, inputs, pipeline.settings, outputs.overwrite
+            )
+            stack.callback(csv.close, completed=False)
+            sinks.append(csv)
+        sinks += open_sinks(stack, outputs, columns, source, inputs)
+        unit = "photos" if source.kind is Kind.PHOTOS else "frames"
+        progress = Progress(Path(source.name).name, source.expected_frames, unit, outputs.quiet)
+        sinks += [tally, stack.enter_context(progress)]
+        results = (analyze_ahead if threads else analyze)(source, pipeline.analyzer())
+        for result in stack.enter_context(closing(results)):
+            rows = columns.rows(result)
+            for sink in sinks:
+                sink.write(result, rows)
+        if csv:
+            csv.close(completed=True)
+    return Outcome(source.name, source.kind, tally, source.problems)

@@ -1,0 +1,39 @@
+"""How numba kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, Final, TypeVar
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: Final = {
+    "nogil": True,
+    "error_model": "numpy",
+    # Enough to vectorise sums, while infinities and NaN keep their meaning.
+    "fastmath": {"reassoc", "contract"},
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code on disk where that is possible."""
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # Neither the install nor the home folder is writable.
+        return numba.njit(**_OPTIONS)(function)
+
+
+def on_first_compile(callback: Callable[[], None]) -> None:
+    """Call back once if a kernel has to be compiled, since that takes seconds."""
+    pending = [callback]
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

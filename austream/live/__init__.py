@@ -1,0 +1,1 @@
+"""A live session: the keys, the recording, and what the terminal shows."""

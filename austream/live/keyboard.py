@@ -1,0 +1,48 @@
+"""Single key presses, without waiting for them."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+
+@contextmanager
+def keyboard() -> Iterator[Callable[[], str]]:
+    """Give a function that returns the keys pressed since its last call."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        yield str
+    elif sys.platform == "win32":
+        import msvcrt
+
+        yield lambda: msvcrt.getwch() if msvcrt.kbhit() else ""
+    else:
+        import select
+        import termios
+        import tty
+
+        descriptor = sys.stdin.fileno()
+        if os.tcgetpgrp(descriptor) != os.getpgrp():  # Touching it would stop a background job.
+            yield str
+            return
+
+        def pressed() -> str:
+            if not select.select([descriptor], [], [], 0)[0]:
+                return ""
+            # Arrow and function keys end in letters, which are not presses of those letters.
+            return re.sub(
+                r"\x1b[\[O][0-9;]*.", "", os.read(descriptor, 256).decode(errors="ignore")
+            )
+
+        before = termios.tcgetattr(descriptor)
+        try:
+            tty.setcbreak(descriptor)
+            # Ctrl-S would block the dashboard, and with it the recording; Ctrl-Z would stop both.
+            modes = termios.tcgetattr(descriptor)
+            modes[tty.IFLAG] &= ~termios.IXON
+            modes[tty.CC][termios.VSUSP] = bytes([os.fpathconf(descriptor, "PC_VDISABLE")])
+            termios.tcsetattr(descriptor, termios.TCSANOW, modes)
+            yield pressed
+        finally:
+            with suppress(termios.error):  # The terminal may have been closed.
+                termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)

@@ -1,0 +1,166 @@
+"""Runs a camera, or a file at its own pace, under the user's keys."""
+
+import itertools
+import os
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from austream.errors import AustreamError
+from austream.live.keyboard import keyboard
+from austream.live.state import LiveState
+from austream.live.status_lines import StatusLines
+from austream.outputs import Outputs
+from austream.pipeline import Pipeline
+from austream.sidecar import sidecar_path
+from austream.sinks.csv_file import STANDARD_OUTPUT, CsvFile
+from austream.sinks.opening import open_sinks
+from austream.sources.camera import Camera
+from austream.sources.frame import Frame, Source
+from austream.sources.pacing import paced
+
+
+class _QuitError(Exception):
+    """Unwinds the loop from wherever the key was read."""
+
+
+class LiveSession:
+    def __init__(
+        self, source: Source, inputs: Sequence[Path], pipeline: Pipeline, outputs: Outputs
+    ) -> None:
+        self._source, self._inputs, self._pipeline, self._outputs = (
+            source,
+            inputs,
+            pipeline,
+            outputs,
+        )
+        self._analyzer, self._columns = (
+            pipeline.analyzer(),
+            pipeline.columns(source.kind, live=True),
+        )
+        self.state = LiveState(
+            Path(source.name).name if inputs else source.name, pipeline.repertoire.units
+        )
+        self.recordings: list[CsvFile] = []
+        self._csv: CsvFile | None = None
+        self._marks_made = self._marks_written = 0
+
+    def run(self) -> None:
+        """Return when a file ends or the user quits. Ctrl-C quits a camera, and interrupts a file."""
+        source, state, outputs = self._source, self.state, self._outputs
+        with ExitStack() as stack:
+            stack.callback(self._stop_recording, completed=False)
+            if outputs.output:
+                self._record(outputs.output, outputs.overwrite)
+            sinks = open_sinks(stack, outputs, self._columns, source, self._inputs)
+            self._pipeline.warm_up()
+            self._keys = stack.enter_context(keyboard())
+            self._open_display(stack)
+            if isinstance(source, Camera):
+                source.on_wait = self._wait
+                state.tell(source.notice or "")
+            ended = isinstance(source, Camera)
+            with suppress(_QuitError, *[KeyboardInterrupt] * ended):
+                for frame in source if isinstance(source, Camera) else paced(source, self._wait):
+                    at_once = self._obey_keys()
+                    result = self._analyzer.process(self._marked(frame))
+                    rows = self._columns.rows(result)
+                    for sink in (*filter(None, [self._csv]), state, *sinks):
+                        sink.write(result, rows)
+                    if state.calibrating and state.face and state.face.baseline == 1:
+                        state.calibrating = False
+                        state.tell("Calibrated.")
+                    self._display.show(state, at_once)
+                ended = True
+            self._stop_recording(completed=ended)
+
+    def _open_display(self, stack: ExitStack) -> None:
+        outputs = self._outputs
+        prints_data = (outputs.jsonl or outputs.output == STANDARD_OUTPUT) and sys.stdout.isatty()
+        capable = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        if capable and not (outputs.quiet or prints_data):
+            from austream.live.dashboard import Dashboard  # Only a terminal needs rich.
+
+            self._display: Dashboard | StatusLines = stack.enter_context(Dashboard())
+        else:
+            self._display = StatusLines(outputs.quiet)
+
+    def _wait(self, trouble: str | None) -> None:
+        self.state.trouble = trouble and f"{trouble} Retrying."
+        self._display.show(self.state, self._obey_keys())
+
+    def _marked(self, frame: Frame) -> Frame:
+        if self._marks_written == self._marks_made:
+            return frame
+        self._marks_written += 1
+        return replace(frame, marker=self._marks_written)
+
+    def _obey_keys(self) -> bool:
+        state, keys = self.state, self._keys().lower()
+        for key in keys:
+            match key:
+                case "q":
+                    raise _QuitError
+                case "f":
+                    state.frozen = not state.frozen
+                case "m":
+                    self._marks_made += 1
+                    kept = self._csv or self._outputs.streamed
+                    state.tell(f"Marker {self._marks_made}" + ("" if kept else " (not recording)"))
+                case "r":
+                    self._toggle_recording()
+                case "c":
+                    self._calibrate()
+                case "n" if state.latest and state.face:
+                    ids = [face.id for face in state.latest.faces]
+                    state.watch(ids[(ids.index(state.face.id) + 1) % len(ids)])
+        return bool(keys)
+
+    def _calibrate(self) -> None:
+        state = self.state
+        if not self._analyzer.model.uses_baseline:
+            state.tell("This model takes no baseline.")
+        elif state.latest and state.face:
+            self._analyzer.observer(state.latest.frame, state.face.id).calibrate()
+            state.calibrating = True
+            state.tell("Calibrating: relax your face and look at the camera.")
+        else:
+            state.tell("There is no face to calibrate.")
+
+    def _toggle_recording(self) -> None:
+        if self._csv:
+            self.state.tell(f"Saved {self._csv.path}")
+            # Part of a file is not its result, whereas a camera recording ends when it is stopped.
+            self._stop_recording(completed=not self._inputs)
+            return
+        given = self._outputs.output
+        first = (
+            given
+            if given and given != STANDARD_OUTPUT
+            else Path(time.strftime("austream-%Y%m%d-%H%M%S.csv"))
+        )
+        later = (first.with_stem(f"{first.stem}-{n}") for n in itertools.count(2))
+        path = next(
+            p
+            for p in itertools.chain([first], later)
+            if not (p.exists() or sidecar_path(p).exists())
+        )
+        try:
+            self._record(path, overwrite=False)
+        except AustreamError as error:
+            self.state.tell(str(error))
+
+    def _record(self, path: Path, overwrite: bool) -> None:
+        self._csv = CsvFile(
+            path, self._columns, self._source, self._inputs, self._pipeline.settings, overwrite
+        )
+        self.recordings.append(self._csv)
+        self.state.recording, self.state.recording_since = path, time.monotonic()
+
+    def _stop_recording(self, completed: bool) -> None:
+        csv, self._csv, self.state.recording = self._csv, None, None
+        if csv:
+            csv.close(completed)

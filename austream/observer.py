@@ -1,0 +1,70 @@
+"""From a tracked face to the features that a model takes. Training and streaming both use it."""
+
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from austream.arrays import Floats, Image
+from austream.baselines.running import AutoBaseline, Baseline, FixedBaseline, PromptedBaseline
+from austream.features.alignment import AlignedFace, align
+from austream.features.extractor import SYMMETRIC, FeatureExtractor
+from austream.model.model import Aids
+from austream.sources.frame import Frame
+from austream.tracking.quality import RELIABLE, Flaw, Quality, ramp
+from austream.tracking.tracker import Face
+
+_FIRST_FRAME_SECONDS: Final = 1 / 30
+_LONGEST_FRAME_SECONDS: Final = 0.2  # a frame after a gap says no more than any other
+_COVER: Final = (0.75, 0.35)  # the read-out where confidence reaches 0, and where it costs none
+
+
+class Observation(NamedTuple):
+    features: Floats  # (2, features): symmetric and asymmetric
+    relative: Floats  # the same, minus the baseline's
+    settled: float
+    quality: Quality
+    seconds: float  # since this face's previous frame
+
+
+class Observer:
+    """Watches one person, and keeps their baseline."""
+
+    def __init__(
+        self, extractor: FeatureExtractor, aids: Aids, neutral: AlignedFace | None, learn: bool
+    ) -> None:
+        self._extractor, self._aids = extractor, aids
+        self._previous_time: float | None = None
+        self.baseline: Baseline
+        if neutral:
+            self.baseline = FixedBaseline(extractor.extract(neutral))
+        elif learn:
+            self.baseline = AutoBaseline(extractor.size)
+        else:
+            self.baseline = FixedBaseline(np.zeros((2, extractor.size), np.float32), settled=0.0)
+
+    def calibrate(self) -> None:
+        """Take the next seconds as the face at rest, and keep that."""
+        self.baseline = PromptedBaseline(self._extractor.size)
+
+    def observe(self, frame: Frame, face: Face) -> Observation:
+        features = self._extractor.extract(align(frame.image, face.landmarks))
+        quality = with_cover(face.quality, self._aids, features)
+        previous, self._previous_time = self._previous_time, frame.timestamp
+        seconds = _FIRST_FRAME_SECONDS if previous is None else frame.timestamp - previous
+        baseline = self.baseline
+        if quality.confidence >= RELIABLE:
+            efforts = self._aids.effort(features[SYMMETRIC])
+            baseline.update(features, efforts, min(seconds, _LONGEST_FRAME_SECONDS))
+        return Observation(
+            features, features - baseline.features, baseline.settled, quality, seconds
+        )
+
+
+def with_cover(quality: Quality, aids: Aids, features: Floats) -> Quality:
+    """The mesh happily fits a face behind a hand, so that shows only in the features."""
+    cover = max(aids.cover(features[SYMMETRIC]).tolist())
+    return quality.with_factor(Flaw.COVERED, ramp(cover, *_COVER))
+
+
+def embed(extractor: FeatureExtractor, aids: Aids, image: Image, landmarks: Floats) -> Floats:
+    return aids.identity(extractor.extract(align(image, landmarks))[SYMMETRIC])

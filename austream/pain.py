@@ -1,0 +1,17 @@
+"""The Prkachin and Solomon pain intensity (PSPI)."""
+
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+
+from austream.arrays import Floats
+
+GRADED_PAIN_UNITS: Final = (4, 6, 7, 9, 10)
+
+
+def pain_score(intensities: Mapping[int, Floats], long_closure: Floats) -> Floats:
+    """Return PSPI, from 0 to 16. Absent AUs must be given as 0."""
+    orbit = np.maximum(intensities[6], intensities[7])
+    levator = np.maximum(intensities[9], intensities[10])
+    return intensities[4] + orbit + levator + long_closure

@@ -1,0 +1,79 @@
+"""Everything that decides what a result holds. Light to import, so that --help is quick."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Literal, TypeAlias, get_args
+
+from austream.errors import UsageError
+
+FacePosition: TypeAlias = Literal["largest", "left", "right", "top", "bottom", "centre"]
+FACE_POSITIONS: Final = get_args(FacePosition)
+MAX_FACES: Final = 16
+AUTO: Final = "auto"
+NONE: Final = "none"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How recordings are analysed.
+
+    Attributes
+    ----------
+    model
+        A model made by `austream train`, in place of the default one.
+    baseline
+        The face at rest: `auto` learns it as frames arrive, `none` does without, and a file gives
+        a neutral photo, a clip or a saved baseline. The default is auto for video, none for photos.
+    faces
+        How many faces to analyse at once.
+    face
+        Which face to start on, when there are more than that.
+    smoothing
+        Steady the AUs over time. Large changes still pass at once.
+    sides
+        Add left and right intensities, by the person's own sides.
+    gaze
+        Add the direction of gaze.
+    pain
+        Add the pain score PSPI.
+    landmarks
+        Add OpenFace's 68 landmarks.
+    fps
+        Read photos, or a folder of them, as a sequence at this many frames a second.
+    start
+        Skip what comes before this many seconds.
+    end
+        Stop at this many seconds.
+    """
+
+    model: Path | None = None
+    baseline: str | None = None
+    faces: int = 1
+    face: FacePosition = "largest"
+    smoothing: bool = True
+    sides: bool = False
+    gaze: bool = False
+    pain: bool = False
+    landmarks: bool = False
+    fps: float | None = None
+    start: float = 0.0
+    end: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.faces <= MAX_FACES:
+            raise UsageError(f"--faces must be from 1 to {MAX_FACES}, not {self.faces}")
+        if self.face not in FACE_POSITIONS:
+            raise UsageError(f"--face must be one of {', '.join(FACE_POSITIONS)}, not {self.face}")
+        if self.fps is not None and not 0 < self.fps < math.inf:
+            raise UsageError(f"--fps must be above 0, not {self.fps:g}")
+        if not self.start >= 0:
+            raise UsageError(f"--start must be 0 or more, not {self.start:g}")
+        if self.end is not None and not self.end > self.start:
+            raise UsageError(f"--end must be after --start ({self.start:g}), not {self.end:g}")
+
+    @property
+    def baseline_file(self) -> Path | None:
+        return (
+            None if self.baseline is None or self.baseline in (AUTO, NONE) else Path(self.baseline)
+        )

@@ -1,0 +1,1 @@
+"""Video files, photos and cameras, all read as frames."""

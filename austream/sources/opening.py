@@ -1,0 +1,36 @@
+"""Which source a user's paths stand for."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from austream.errors import AustreamError, UsageError
+from austream.settings import AUTO, Settings
+from austream.sources.frame import WHOLE, Source, Span
+from austream.sources.names import is_photo, naturally_sorted, photos_in
+
+
+def open_source(paths: Sequence[Path], settings: Settings) -> Source:
+    """Open one video, any number of photos, or one folder of photos."""
+    span = Span(settings.start, math.inf if settings.end is None else settings.end)
+    if len(paths) == 1 and paths[0].is_dir():
+        folder, paths = paths[0], photos_in(paths[0])
+        if not paths:
+            raise AustreamError(f"{folder}: holds no photos")
+    if all(map(is_photo, paths)):
+        from austream.sources.photos import Photos
+
+        if settings.fps:
+            return Photos(naturally_sorted(paths), settings.fps, span)
+        if span != WHOLE or settings.baseline == AUTO:
+            raise UsageError(
+                "--start, --end and --baseline auto need a video, or photos with --fps"
+            )
+        return Photos(paths)
+    if len(paths) > 1:
+        raise UsageError(f"expected one video or only photos, not {', '.join(map(str, paths[:3]))}")
+    if settings.fps:
+        raise UsageError(f"{paths[0]}: --fps is for photos; a video has its own times")
+    from austream.sources.video import Video  # Photos need not wait for PyAV to load.
+
+    return Video(paths[0], span)

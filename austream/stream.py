@@ -1,0 +1,71 @@
+"""The threads: one decodes, one tracks, and the caller's measures and writes."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from typing import Final, TypeVar
+
+from austream.analyzer import Analyzer
+from austream.results import FrameResult
+from austream.sources.frame import Frame
+from austream.tracking.tracker import Sighting
+
+Item = TypeVar("Item")
+
+_AHEAD: Final = 4  # frames between two stages
+
+
+def analyze(frames: Iterable[Frame], analyzer: Analyzer) -> Generator[FrameResult]:
+    """Yield one result for each frame, as soon as it comes."""
+    for frame in frames:
+        yield analyzer.process(frame)
+
+
+def analyze_ahead(frames: Iterable[Frame], analyzer: Analyzer) -> Generator[FrameResult]:
+    """Yield the same results, with the stages overlapping on threads."""
+
+    def tracked() -> Generator[tuple[Frame, Sighting]]:
+        with closing(ahead(frames)) as decoded:
+            for frame in decoded:
+                yield frame, analyzer.track(frame)
+
+    with closing(ahead(tracked())) as sightings:
+        for frame, sighting in sightings:
+            yield analyzer.measure(frame, sighting)
+
+
+def ahead(items: Iterable[Item]) -> Generator[Item]:
+    """Iterate on another thread. Its errors are raised here, and closing this stops it."""
+    ready: queue.SimpleQueue[tuple[Item] | BaseException | None] = queue.SimpleQueue()
+    wanted: queue.SimpleQueue[bool] = queue.SimpleQueue()
+    stopping = threading.Event()
+
+    def produce() -> None:
+        iterator = iter(items)
+        try:
+            for item in iterator:
+                ready.put((item,))
+                if not wanted.get() or stopping.is_set():
+                    break
+            ready.put(None)
+        except BaseException as error:
+            ready.put(error)
+        finally:
+            if isinstance(iterator, Generator):
+                iterator.close()
+
+    for _ in range(_AHEAD - 1):
+        wanted.put(True)
+    thread = threading.Thread(target=produce, daemon=True)
+    thread.start()
+    try:
+        while (entry := ready.get()) is not None:
+            if isinstance(entry, BaseException):
+                raise entry
+            wanted.put(True)
+            yield entry[0]
+    finally:
+        stopping.set()
+        wanted.put(False)
+        thread.join()

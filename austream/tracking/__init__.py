@@ -1,0 +1,1 @@
+"""From a frame to its faces: landmarks, pose, confidence and id."""

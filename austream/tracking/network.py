@@ -1,0 +1,42 @@
+"""One of MediaPipe's networks, run on LiteRT."""
+
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from austream.arrays import Floats, Image
+from austream.errors import AustreamError
+from austream.kernels import kernel
+from austream.native_logs import native_logs_hidden
+
+NETWORKS: Final = Path(__file__).parent / "networks"
+INPUT_SIDE: Final = 192  # pixels, for both the detector and the mesh
+
+
+class Network:
+    """`inputs` and `outputs` give views of tensors when called. No view may outlive a `run`."""
+
+    def __init__(self, name: str) -> None:
+        path = NETWORKS / f"{name}.tflite"
+        if not path.exists():
+            raise AustreamError(f"{path}: the face network is missing; reinstall austream")
+        with native_logs_hidden():
+            interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+            interpreter.allocate_tensors()
+        self.inputs = [interpreter.tensor(t["index"]) for t in interpreter.get_input_details()]
+        self.outputs = [interpreter.tensor(t["index"]) for t in interpreter.get_output_details()]
+        self.run = interpreter.invoke
+
+    def run_on(self, image: Image, black: float) -> None:
+        """Run on an RGB image, with its values spread from `black` to 1."""
+        _rescale(image.reshape(-1), np.float32(black), self.inputs[0]().reshape(-1))
+        self.run()
+
+
+@kernel
+def _rescale(pixels: Image, black: np.float32, tensor: Floats) -> None:
+    gain = np.float32((1 - black) / 255)
+    for i in range(len(pixels)):
+        tensor[i] = np.float32(pixels[i]) * gain + black

@@ -1,0 +1,73 @@
+"""How far a face's measurements can be trusted, and what would improve them."""
+
+import math
+from enum import StrEnum
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from austream.arrays import Floats
+from austream.kernels import kernel
+from austream.tracking.mesh import MeshFit
+from austream.tracking.pose import RigidFit
+
+RELIABLE: Final = 0.5  # the confidence from which summaries and baselines use a frame
+
+
+class Flaw(StrEnum):
+    UNSURE = "barely a face"
+    CUT_OFF = "partly out of frame"
+    FAR = "too far away"
+    DARK = "too dark"
+    TURNED = "turned away"
+    COVERED = "partly covered"
+
+
+class Quality(NamedTuple):
+    confidence: float
+    flaw: Flaw  # what costs the most
+    worst: float = 1.0  # the factor that it leaves
+
+    def with_factor(self, flaw: Flaw, factor: float) -> "Quality":
+        worst = (flaw, factor) if factor < self.worst else (self.flaw, self.worst)
+        return Quality(self.confidence * factor, *worst)
+
+
+# Each measure's value where confidence reaches 0, and where it stops costing any.
+_INSIDE_SHARE: Final = (0.75, 0.99)
+_PIXELS_PER_MM: Final = (0.08, 0.42)  # a face is about 145 mm wide
+_BRIGHTNESS: Final = (4.0, 28.0)
+_TURN_RADIANS: Final = (1.15, 0.5)
+_ROLL_RADIANS: Final = (2.0, 1.2)  # the mesh accepts upside-down faces, with nonsense landmarks
+
+
+def ramp(value: float, none: float, full: float) -> float:
+    return min(max((value - none) / (full - none), 0.0), 1.0)
+
+
+def assess(fit: MeshFit, rigid: RigidFit, width: int, height: int) -> Quality:
+    turn = math.acos(min(1.0, abs(rigid.rotation[2, 2])))
+    facing = ramp(turn, *_TURN_RADIANS) * ramp(abs(fit.next_crop.angle), *_ROLL_RADIANS)
+    factors = {
+        Flaw.UNSURE: fit.presence,
+        Flaw.CUT_OFF: ramp(_share_inside(fit.landmarks, width, height), *_INSIDE_SHARE),
+        Flaw.FAR: ramp(rigid.scale, *_PIXELS_PER_MM),
+        Flaw.DARK: ramp(_face_brightness(fit.glimpse), *_BRIGHTNESS),
+        Flaw.TURNED: facing,
+    }
+    flaw = min(factors, key=factors.__getitem__)
+    return Quality(math.prod(factors.values()), flaw, factors[flaw])
+
+
+def _face_brightness(glimpse: Floats) -> float:
+    quarter = len(glimpse) // 4
+    middle = glimpse[quarter:-quarter, quarter:-quarter]
+    return float(np.add.reduce(middle, axis=None)) / middle.size
+
+
+@kernel
+def _share_inside(landmarks: Floats, width: int, height: int) -> float:
+    inside = 0
+    for i in range(len(landmarks)):
+        inside += 0 <= landmarks[i, 0] <= width and 0 <= landmarks[i, 1] <= height
+    return inside / len(landmarks)

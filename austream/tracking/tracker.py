@@ -1,0 +1,189 @@
+"""Follows faces from frame to frame, and keeps each id with its person."""
+
+import math
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from austream.arrays import Floats, Image
+from austream.settings import FacePosition
+from austream.sources.frame import Frame
+from austream.tracking.finder import Finder, same_place, widths_apart
+from austream.tracking.looks import SAME_PERSON, Embedder, Look
+from austream.tracking.mesh import MeshFit
+from austream.tracking.people import People, Person
+from austream.tracking.pose import Pose, fit_rigid, head_pose
+from austream.tracking.quality import Quality, assess
+from austream.tracking.schedule import SearchSchedule
+
+_JUMP_LEVELS: Final = 7.0  # mean change of the crop's grey that may be a cut
+_MOVED_WIDTHS: Final = 0.08  # past this the crop was too far off for an exact fit
+_CHECK_SECONDS: Final = 0.5  # between looks at a face that is followed smoothly
+_PATIENCE_SECONDS: Final = 10.0  # before a bystander may take a lost person's place
+_CROWD_SECONDS: Final = 4.0  # for which a bystander counts as in view
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    id: int
+    landmarks: Floats  # (478, 3) in the frame's pixels
+    pose: Pose
+    quality: Quality
+
+
+class Sighting(NamedTuple):
+    faces: list[Face]  # in the order of their ids
+    bystanders: int  # faces in view that are not analysed
+
+
+class Tracker:
+    def __init__(
+        self, finder: Finder, embed: Embedder, faces: int = 1, position: FacePosition = "largest"
+    ) -> None:
+        self._finder, self._embed, self._capacity, self._position = finder, embed, faces, position
+        self._people, self._schedule = People(), SearchSchedule()
+        self._followed: list[Person] = []
+        self._strangers: list[MeshFit] = []  # seen once, in the last frame
+        self._shape: tuple[int, ...] | None = None
+
+    def track(self, frame: Frame) -> Sighting:
+        image, now = frame.image, frame.timestamp
+        if frame.file is not None:
+            fits = self._finder.find(image, self._capacity, self._position)
+            faces = [_face(n, fit, image) for n, fit in enumerate(fits[: self._capacity])]
+            return Sighting(faces, len(fits) - len(faces))
+
+        fresh = image.shape != self._shape
+        self._shape, before = image.shape, len(self._followed)
+        if fresh:
+            self._followed, self._strangers = [], []
+        jumped = self._follow(image, now)
+        unsure = jumped + self._refit_strangers(image, jumped)
+        self._admit(image, now, unsure, confirmed=True, unbroken=not jumped)
+
+        room = self._capacity - len(self._followed)
+        lost = fresh or len(self._followed) < before
+        if views := self._schedule.views(image, now, lost, len(self._followed), room):
+            taken = [person.fit for person in self._people.known if person.last_seen == now]
+            fits = self._finder.find(image, room, self._position, views, taken)
+            self._admit(image, now, fits, confirmed=fresh, unbroken=not (fresh or jumped))
+
+        faces = [_face(self._people.give_id(p), p.fit, image) for p in self._followed]
+        return Sighting(sorted(faces, key=lambda face: face.id), self._bystanders(now))
+
+    def _follow(self, image: Image, now: float) -> list[MeshFit]:
+        """Move on the faces that changed smoothly. Return those that jumped, to be recognised."""
+        mesh, followed, jumped = self._finder.mesh, [], []
+        for person in self._followed:
+            previous = person.fit
+            fit = mesh.fit(image, previous.next_crop)
+            jump = fit and np.abs(fit.glimpse - previous.glimpse).mean() > _JUMP_LEVELS
+            if fit and (jump or widths_apart(fit.next_crop, previous.next_crop) > _MOVED_WIDTHS):
+                fit = mesh.fit(image, fit.next_crop)
+            if fit and jump:
+                jumped.append(fit)
+            elif fit:
+                person.fit = fit
+                followed.append(person)
+        # When one face passes behind another, both meshes end up on the one in front.
+        merged = [
+            person
+            for person in followed
+            if any(
+                same_place(person.fit.next_crop, o.fit.next_crop)
+                for o in followed
+                if o is not person
+            )
+        ]
+        self._followed = [person for person in followed if person not in merged]
+        for person in list(self._followed):
+            person.last_seen = now
+            if now - person.last_checked >= _CHECK_SECONDS:
+                self._check(image, now, person)
+        return self._distinct(jumped + [person.fit for person in merged], [])
+
+    def _check(self, image: Image, now: float, person: Person) -> None:
+        """Learn how a followed face looks now, unless that shows it to be someone already known."""
+        look = Look.of(image, person.fit.landmarks, self._embed)
+        person.last_checked = now
+        others = [other for other in self._people.known if other not in self._followed]
+        nearest = min(others, key=lambda other: other.album.distance(look), default=None)
+        if nearest and (distance := nearest.album.distance(look)) < SAME_PERSON:
+            slid_over = distance < person.album.distance(look)
+            # A cut to an odd expression can pass for a stranger, until they relax.
+            mistaken = nearest not in person.company and _seniority(nearest) < _seniority(person)
+            if slid_over or mistaken:
+                self._followed[self._followed.index(person)] = nearest
+                nearest.fit, nearest.last_seen, nearest.last_checked = person.fit, now, now
+                person.last_seen = math.nextafter(now, -math.inf)
+                return
+        person.album.add(look)
+
+    def _refit_strangers(self, image: Image, taken: list[MeshFit]) -> list[MeshFit]:
+        fits = [self._finder.mesh.fit(image, stranger.next_crop) for stranger in self._strangers]
+        self._strangers = []
+        return self._distinct([fit for fit in fits if fit], taken)
+
+    def _distinct(self, fits: list[MeshFit], taken: list[MeshFit]) -> list[MeshFit]:
+        places = [fit.next_crop for fit in taken] + [p.fit.next_crop for p in self._followed]
+        distinct = []
+        for fit in fits:
+            if not any(same_place(fit.next_crop, place) for place in places):
+                distinct.append(fit)
+                places.append(fit.next_crop)
+        return distinct
+
+    def _admit(
+        self, image: Image, now: float, fits: list[MeshFit], confirmed: bool, unbroken: bool
+    ) -> None:
+        """Recognise faces, and follow those that have a claim to a place."""
+        if not fits:
+            return
+        people = self._people
+        present = [person for person in people.known if person.last_seen == now]
+        faces = [(fit, Look.of(image, fit.landmarks, self._embed)) for fit in fits]
+        arrivals = []
+        for (fit, look), known in zip(
+            faces, people.recognise(faces, now, present, unbroken), strict=True
+        ):
+            if known is None and not confirmed:
+                self._strangers.append(fit)  # A phantom lasts one frame.
+                continue
+            person = known or people.meet(fit, look, now)
+            person.fit, person.last_seen = fit, now
+            arrivals.append(person)
+        for person in present + arrivals:
+            person.company.update(other for other in present + arrivals if other is not person)
+        # Whoever was analysed first keeps their place, and takes it back on returning.
+        waiting = [person for person in arrivals if self._may_follow(person, now)]
+        self._followed = sorted(self._followed + waiting, key=_seniority)[: self._capacity]
+
+    def _may_follow(self, person: Person, now: float) -> bool:
+        """A place is held for someone just lost, against those who were seen beside them."""
+        held = [
+            other
+            for other in person.company
+            if _seniority(other) < _seniority(person) and now - other.last_seen < _PATIENCE_SECONDS
+        ]
+        return len(held) < self._capacity
+
+    def _bystanders(self, now: float) -> int:
+        return sum(
+            person not in self._followed
+            and now - person.last_seen < _CROWD_SECONDS
+            and len(person.company) >= self._capacity
+            and (person.face_id is None or len(self._followed) == self._capacity)
+            for person in self._people.known
+        )
+
+
+def _seniority(person: Person) -> float:
+    return math.inf if person.face_id is None else person.face_id
+
+
+def _face(face_id: int, fit: MeshFit, image: Image) -> Face:
+    height, width = image.shape[:2]
+    rigid = fit_rigid(fit.landmarks)
+    pose = head_pose(rigid, width, height)
+    return Face(face_id, fit.landmarks, pose, assess(fit, rigid, width, height))

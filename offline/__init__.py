@@ -1,0 +1,1 @@
+"""Training and evaluation. Features come from the runtime's own code."""

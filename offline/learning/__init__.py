@@ -1,0 +1,1 @@
+"""The paper's method: multi-task regression, the network's structure and its parameters."""

@@ -1,0 +1,81 @@
+"""Which AUs a render shows.
+
+Combinations are broader than any database's. Otherwise the regression learns to guess one AU
+from another, which is the network's job.
+"""
+
+from typing import Final, TypeAlias
+
+import numpy as np
+
+from austream.units import LEARNED_UNITS
+
+# Effort of each AU, from 0 to 1. Absent AUs are left out.
+Efforts: TypeAlias = dict[int, float]
+
+# Families that people make, as the chance that each member takes part.
+_FAMILIES: Final[dict[str, Efforts]] = {
+    "smile": {12: 1, 6: 0.5, 7: 0.25, 25: 0.6, 26: 0.15},
+    "laugh": {12: 1, 6: 0.9, 7: 0.6, 25: 1, 26: 0.6, 10: 0.3, 43: 0.1},
+    "raised brows": {1: 1, 2: 1, 5: 0.4},
+    "surprise": {1: 0.9, 2: 0.9, 5: 0.8, 25: 0.9, 26: 0.8, 27: 0.25},
+    "fear": {1: 0.9, 2: 0.4, 4: 0.7, 5: 0.6, 20: 0.7, 25: 0.8, 26: 0.4},
+    "sadness": {1: 0.8, 4: 0.8, 15: 0.7, 17: 0.7, 7: 0.2, 43: 0.1},
+    "anger": {4: 0.9, 5: 0.3, 7: 0.5, 17: 0.4, 23: 0.5, 24: 0.5},
+    "snarl": {4: 0.8, 7: 0.6, 9: 0.5, 10: 0.9, 25: 0.9, 26: 0.3},
+    "disgust": {4: 0.7, 6: 0.4, 7: 0.7, 9: 0.6, 10: 0.7, 15: 0.4, 17: 0.6, 25: 0.4},
+    "wince": {4: 0.9, 6: 0.8, 7: 0.9, 9: 0.4, 10: 0.7, 20: 0.6, 12: 0.3, 25: 0.8, 43: 0.5},
+    "held pain": {4: 0.9, 6: 0.7, 7: 0.9, 9: 0.3, 12: 0.2, 17: 0.5, 24: 0.5, 43: 0.6},
+    "cry": {1: 0.7, 4: 1, 6: 0.5, 7: 0.7, 10: 0.5, 15: 0.3, 20: 0.5, 25: 0.7, 26: 0.4, 43: 0.3},
+    "speech": {25: 1, 26: 0.6, 18: 0.25, 10: 0.1, 20: 0.1},
+}
+_AT_REST: Final = 0.10
+_IN_A_FAMILY: Final = 0.45
+_LEAST_EFFORT: Final = 0.15
+
+# The first of each pair, when present, rules out the others.
+_EXCLUSIONS: Final = {
+    43: (5,),
+    27: (17, 18, 23, 24, 28),
+    28: (10, 15, 18, 20, 23, 24, 25, 26),
+    18: (12, 14, 20),
+    25: (24,),
+    20: (12,),
+    26: (24,),
+}
+# These move the same lip corners, so their efforts share a limit.
+_LIP_UNITS: Final = (10, 12, 14, 15, 18, 20, 23, 24)
+_LIP_EFFORT_LIMIT: Final = 1.5
+
+
+def random_efforts(random: np.random.Generator) -> Efforts:
+    kind = random.random()
+    if kind < _AT_REST:
+        return {}
+    if kind < _AT_REST + _IN_A_FAMILY:
+        family = _FAMILIES[random.choice(list(_FAMILIES))]
+        strength = random.uniform(0.25, 0.9)
+        efforts = {
+            unit: float(np.clip(random.normal(strength, 0.18), _LEAST_EFFORT, 1))
+            for unit, chance in family.items()
+            if random.random() < chance
+        }
+        extras = random.integers(0, 2)
+    else:
+        efforts, extras = {}, random.integers(1, 5)
+    for unit in random.choice(LEARNED_UNITS, extras, replace=False).tolist():
+        efforts[unit] = random.uniform(_LEAST_EFFORT, 1)
+    if 25 in efforts and 10 not in efforts:
+        efforts.pop(17, None)
+    return feasible(efforts)
+
+
+def feasible(efforts: Efforts) -> Efforts:
+    """Return the nearest combination that a face can make."""
+    efforts = dict(efforts)
+    for unit, excluded in _EXCLUSIONS.items():
+        if unit in efforts:
+            efforts = {other: effort for other, effort in efforts.items() if other not in excluded}
+    lips = sum(efforts.get(unit, 0) for unit in _LIP_UNITS)
+    share = min(1, _LIP_EFFORT_LIMIT / max(lips, _LIP_EFFORT_LIMIT))
+    return {unit: effort * (share if unit in _LIP_UNITS else 1) for unit, effort in efforts.items()}
