@@ -14,7 +14,7 @@ from austream.sinks.sink import Sink
 from austream.sinks.tally import Tally
 from austream.sources.frame import Kind
 from austream.sources.opening import open_source
-from austream.stream import analyze, analyze_ahead
+from austream.stream import analyze
 
 
 class Outcome(NamedTuple):
@@ -43,7 +43,7 @@ def run_job(
         unit = "photos" if source.kind is Kind.PHOTOS else "frames"
         progress = Progress(Path(source.name).name, source.expected_frames, unit, outputs.quiet)
         sinks += [tally, stack.enter_context(progress)]
-        results = (analyze_ahead if threads else analyze)(source, pipeline.analyzer())
+        results = analyze(source, pipeline.analyzer(), threads)
         for result in stack.enter_context(closing(results)):
             rows = columns.rows(result)
             for sink in sinks:

@@ -16,23 +16,24 @@ Item = TypeVar("Item")
 _AHEAD: Final = 4  # frames between two stages
 
 
-def analyze(frames: Iterable[Frame], analyzer: Analyzer) -> Generator[FrameResult]:
-    """Yield one result for each frame, as soon as it comes."""
-    for frame in frames:
-        yield analyzer.process(frame)
-
-
-def analyze_ahead(frames: Iterable[Frame], analyzer: Analyzer) -> Generator[FrameResult]:
-    """Yield the same results, with the stages overlapping on threads."""
-
-    def tracked() -> Generator[tuple[Frame, Sighting]]:
-        with closing(ahead(frames)) as decoded:
-            for frame in decoded:
-                yield frame, analyzer.track(frame)
-
-    with closing(ahead(tracked())) as sightings:
+def analyze(frames: Iterable[Frame], analyzer: Analyzer, threads: bool) -> Generator[FrameResult]:
+    """Yield one result for each frame, in order. Threads change the speed, and no result."""
+    with closing(tracked(frames, analyzer, threads)) as sightings:
         for frame, sighting in sightings:
             yield analyzer.measure(frame, sighting)
+
+
+def tracked(
+    frames: Iterable[Frame], analyzer: Analyzer, threads: bool
+) -> Generator[tuple[Frame, Sighting]]:
+    if not threads:
+        return ((frame, analyzer.track(frame)) for frame in frames)
+
+    def track() -> Generator[tuple[Frame, Sighting]]:
+        with closing(ahead(frames)) as decoded:
+            yield from tracked(decoded, analyzer, threads=False)
+
+    return ahead(track())
 
 
 def ahead(items: Iterable[Item]) -> Generator[Item]:

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from cyclopts import Parameter
 
+from austream.cores import keep_to_one_core
 from austream.errors import UsageError
 from austream.text import say
 
@@ -55,9 +55,8 @@ class CameraOptions:
 
 
 def prepare_runtime(quiet: bool) -> None:
-    """Call before NumPy loads. Our own threads fill the cores, so libraries get none."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    """Call before NumPy loads."""
+    keep_to_one_core()
     from austream.kernels import on_first_compile
 
     if not quiet:

@@ -4,7 +4,8 @@ For the tasks of one group it minimises  sum_t mean((y_t - x w_t - b_t)^2) + gam
 A group of one task is ridge regression, the paper's single-task baseline.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from austream.arrays import Floats
 
 _MAX_STEPS: Final = 500
-_TOLERANCE: Final = 1e-5
+_TOLERANCE: Final = 1e-4
 _OVER_RELAXATION: Final = 1.6
 
 
@@ -28,37 +29,37 @@ class Spectrum(NamedTuple):
         return cls(np.maximum(values, 0), vectors)
 
 
-def solve_group(spectra: Sequence[Spectrum], cross: Floats, gamma: float) -> Floats:
-    """Return (features, tasks) weights, given each task's covariances over its own coded rows.
+def solve_separately(spectra: Sequence[Spectrum], cross: Floats, gamma: float) -> Floats:
+    """Return (features, tasks) ridge weights, given each task's covariances over its coded rows.
 
     `cross` is (features, tasks): the covariance of the features with each target. Tasks coded on
-    the same rows share one Spectrum object. The method is ADMM, whose steps are closed-form.
+    the same rows share one Spectrum object.
     """
-    tasks = len(spectra)
-    sharing: dict[int, list[int]] = {}
-    for task, spectrum in enumerate(spectra):
-        sharing.setdefault(id(spectrum), []).append(task)
-    # The trace norm ignores rotations, so with one spectrum the whole problem is diagonal.
-    diagonal = len(sharing) == 1
-    if diagonal:
-        cross = spectra[0].vectors.T @ cross
+    weights = np.empty_like(cross)
+    for values, vectors in {id(spectrum): spectrum for spectrum in spectra}.values():
+        tasks = [task for task, spectrum in enumerate(spectra) if spectrum.vectors is vectors]
+        weights[:, tasks] = vectors @ (vectors.T @ cross[:, tasks] / (values[:, None] + gamma))
+    return weights
+
+
+def solve_group(spectra: Sequence[Spectrum], cross: Floats, gamma: float) -> Floats:
+    """Return the weights of tasks learned together, for the same arguments."""
+    values, vectors = spectra[0]
+    if all(spectrum is spectra[0] for spectrum in spectra):
+        # The trace norm ignores rotations, so here the whole problem can be made diagonal.
+        return vectors @ _admm(
+            lambda pull, ridge: pull / (values[:, None] + ridge), vectors.T @ cross, gamma
+        )
+    return _admm(partial(solve_separately, spectra), cross, gamma)
+
+
+def _admm(regress: Callable[[Floats, float], Floats], cross: Floats, gamma: float) -> Floats:
+    """Alternate between ridge regression and shrinking singular values, both in closed form."""
     # At the optimum the penalty bends about as much as a ridge of this strength.
-    stiffness = gamma * tasks
-
-    def regress(pull: Floats, ridge: float) -> Floats:
-        if diagonal:
-            return pull / (spectra[0].values[:, None] + ridge)
-        weights = np.empty_like(pull)
-        for members in sharing.values():
-            values, vectors = spectra[members[0]]
-            weights[:, members] = vectors @ (
-                vectors.T @ pull[:, members] / (values[:, None] + ridge)
-            )
-        return weights
-
+    stiffness = gamma * cross.shape[1]
     shared = regress(cross, stiffness)
     dual = shared.copy()
-    for _ in range(_MAX_STEPS if tasks > 1 else 0):
+    for _ in range(_MAX_STEPS):
         fitted = regress(cross + stiffness * (shared - dual), stiffness)
         target = _OVER_RELAXATION * fitted + (1 - _OVER_RELAXATION) * shared + dual
         previous, shared = shared, _shrink(target, gamma / stiffness)
@@ -66,7 +67,7 @@ def solve_group(spectra: Sequence[Spectrum], cross: Floats, gamma: float) -> Flo
         change = np.linalg.norm(fitted - shared) + np.linalg.norm(shared - previous)
         if change <= _TOLERANCE * np.linalg.norm(shared):
             break
-    return spectra[0].vectors @ shared if diagonal else shared
+    return shared
 
 
 def _shrink(weights: Floats, strength: float) -> Floats:

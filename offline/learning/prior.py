@@ -10,8 +10,8 @@ from austream.model.junction_tree import MAX_LOG_RATIO, JunctionTree, collect, d
 from austream.model.model import Prior
 from offline.learning.structure import Parents, best_structure, family_counts
 from offline.learning.triangulation import compile_tree
+from offline.samples import UNCODED
 
-UNCODED: Final = -1
 # No combination is impossible: CK+ never shows AU9 with AU1, yet faces do it.
 _LEAST_PROBABILITY: Final = 0.005
 _EM_ROUNDS: Final = 3  # of structure search

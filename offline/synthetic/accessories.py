@@ -1,4 +1,4 @@
-"""Glasses and fringes: strokes that turn with the head and ignore its expression."""
+"""Glasses, fringes and hands: strokes that turn with the head and ignore its expression."""
 
 from typing import NamedTuple
 
@@ -36,3 +36,32 @@ def random_fringe(random: np.random.Generator) -> Strokes:
         paths.append(np.column_stack([across, up, 2 - 0.09 * across**2 - 0.02 * up**2]))
     shade = random.uniform(15, 130)
     return Strokes(paths, (shade, 0.8 * shade, 0.6 * shade), 0.07)
+
+
+def random_cover(random: np.random.Generator, height: float) -> list[Strokes]:
+    """Return a hand, or a plain object, in front of the face at this height."""
+    angle = random.normal(0, 0.6)
+    along = np.array([np.cos(angle), np.sin(angle), 0])
+    across = np.array([-along[1], along[0], 0])
+    centre = np.array([random.normal(0, 1.2), height + random.normal(0, 0.6), 4.5])
+    if random.random() < 0.3:
+        bar = centre + np.outer((-4, 4), along)
+        return [
+            Strokes(
+                [bar],
+                tuple(random.uniform(20, 235) * random.uniform(0.8, 1, 3)),
+                random.uniform(4, 7),
+            )
+        ]
+    side, spacing = random.choice([-1, 1]), random.uniform(1.4, 1.9)
+    fingers = [
+        centre + spacing * offset * across + side * np.outer((-random.uniform(3, 5.5), 14), along)
+        for offset in (-1.5, -0.5, 0.5, 1.5)
+    ]
+    palm = centre + side * np.outer((random.uniform(2, 7), 14), along)
+    skin = random.uniform(70, 235) * np.array(
+        [1, random.uniform(0.68, 0.82), random.uniform(0.55, 0.7)]
+    )
+    shaded = [(1.9, random.uniform(0.45, 0.85)), (1.4, 0.88), (0.8, 1)]
+    strokes = [Strokes(fingers, tuple(skin * light), width) for width, light in shaded]
+    return [*strokes, Strokes([palm], tuple(skin * 0.95), 4 * spacing)]

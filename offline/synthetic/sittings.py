@@ -9,8 +9,10 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from austream.arrays import Image
+from austream.tracking.gaze import turn_gaze
+from austream.tracking.pose import rotation_matrix
 from austream.units import SIDED_UNITS
-from offline.synthetic.accessories import random_fringe, random_glasses
+from offline.synthetic.accessories import random_cover, random_fringe, random_glasses
 from offline.synthetic.expressions import Efforts, random_efforts
 from offline.synthetic.muscles import Expression, express, random_distractions
 from offline.synthetic.person import random_person
@@ -27,11 +29,14 @@ _RELIT_CHANCE: Final = 0.2
 _GLASSES_CHANGE_CHANCE: Final = 0.06
 _UNRESTED_CHANCE: Final = 0.25
 _UNRESTED_EFFORT: Final = 0.15
+_UNRESTED_UNITS: Final = range(1, 25)  # The slightest parting of lips or lids is plain to see.
+_COVER_HEIGHTS: Final = (0.5, -7.0)  # cm from the eyes, for the upper face and the lower
 
 
 class Shot(NamedTuple):
     expression: Expression
     scene: Scene
+    covered: tuple[bool, bool] = (False, False)  # the upper face, the lower face
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Sitting:
     portrait: Path
     seed: tuple[int, ...]
     expressions: int
+    covered: bool = False  # whether something hides a part of each expression
 
     def shots(self) -> list[Shot]:
         """Return the baseline's shot, then one for each expression."""
@@ -57,7 +63,9 @@ class Sitting:
             backdrop=int(random.integers(2**31)),
         )
         leftover = _UNRESTED_EFFORT * (random.random() < _UNRESTED_CHANCE)
-        traces = {u: leftover * e for u, e in random_efforts(random).items() if u < 25}
+        traces = {
+            u: leftover * e for u, e in random_efforts(random).items() if u in _UNRESTED_UNITS
+        }
         view = shifted(room.view, random, restlessness=0.3)
         shots = [
             Shot(express(rig, traces, random, gaze_down=view.gaze_down), replace(room, view=view))
@@ -68,7 +76,8 @@ class Sitting:
                 scene = replace(scene, light=random_light(random))
             if random.random() < _GLASSES_CHANGE_CHANCE:
                 scene = replace(scene, accessories=fringe + [glasses] * (not wears_glasses))
-            shots.append(Shot(_random_expression(rig, scene.view, random), scene))
+            shot = Shot(_random_expression(rig, scene.view, random), scene)
+            shots.append(_cover(shot, random) if self.covered else shot)
         return shots
 
     def pictures(self) -> Iterator[Image]:
@@ -78,11 +87,19 @@ class Sitting:
             yield render(person, expression, scene, random)
 
 
-def gaze_angles(view: View) -> tuple[float, float]:
-    """Return where the eyes look, right and down from the camera, in radians."""
-    right, up = math.sin(view.gaze_right), -math.sin(view.gaze_down)
-    x, y, z = view.rotation @ (right, up, math.sqrt(1 - right**2 - up**2))
-    return math.atan2(x, z), math.atan2(-y, z)
+def gaze_angles(view: View, level: bool = False) -> tuple[float, float]:
+    """Return where the eyes look. `level` first turns the picture as the alignment does."""
+    rotation = rotation_matrix(view.pitch, view.yaw, view.roll)
+    if level:
+        rotation = rotation_matrix(0, 0, -math.atan2(rotation[1, 0], rotation[0, 0])) @ rotation
+    return turn_gaze(view.gaze_right, view.gaze_down, rotation)
+
+
+def _cover(shot: Shot, random: np.random.Generator) -> Shot:
+    upper = random.random() < 0.4
+    cover = random_cover(random, _COVER_HEIGHTS[not upper])
+    scene = replace(shot.scene, accessories=[*shot.scene.accessories, *cover])
+    return Shot(shot.expression, scene, (upper, not upper))
 
 
 def _random_expression(rig: Rig, view: View, random: np.random.Generator) -> Expression:

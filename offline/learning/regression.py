@@ -1,0 +1,101 @@
+"""Fits a head from moments, and chooses gamma by cross-validation."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from austream.model.model import Linear
+from offline.learning.moments import Moments
+from offline.learning.mtl import Spectrum, solve_group, solve_separately
+
+GAMMAS: Final = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+
+
+class Method(StrEnum):
+    SINGLE_TASK = "single task"
+    MTL = "MTL"
+
+
+class Regression:
+    """Features keep the scales that the runtime gives them. Only their mean is learned."""
+
+    def __init__(self, moments: Moments, groups: Sequence[Sequence[int]]) -> None:
+        self._groups = [list(group) for group in groups]
+        weight = np.where(moments.weight > 0, moments.weight, 1)
+        means = moments.x / weight[:, None]
+        spectra = [
+            Spectrum.of(gram / total - np.outer(mean, mean))
+            for gram, total, mean in zip(moments.xx, weight, means, strict=True)
+        ]
+        self._spectra = [spectra[pattern] for pattern in moments.pattern]
+        self._mean_x, self._mean_y = means[moments.pattern], moments.y / weight[moments.pattern]
+        self._cross = moments.xy / weight[moments.pattern] - self._mean_x.T * self._mean_y
+
+    def fit(self, method: Method, gammas: Sequence[float]) -> Linear:
+        """`gammas` has one value for each group."""
+        solve = solve_group if method is Method.MTL else solve_separately
+        weights = np.zeros_like(self._mean_x)
+        for group, gamma in zip(self._groups, gammas, strict=True):
+            weights[group] = solve(
+                [self._spectra[t] for t in group], self._cross[:, group], gamma
+            ).T
+        return Linear(weights, self._mean_y - np.einsum("tf,tf->t", weights, self._mean_x))
+
+
+class Part(NamedTuple):
+    """Subjects that inner cross-validation holds out together."""
+
+    moments: Moments
+    judged: Moments  # the rows that choose gamma: real faces, where there are any
+
+
+class HeadFit(NamedTuple):
+    head: Linear
+    without_part: list[Linear]  # for out-of-fold measurements
+    gammas: list[float]  # of each group
+
+
+def fit_head(
+    parts: Sequence[Part],
+    groups: Sequence[Sequence[int]],
+    methods: Sequence[Method],
+    gammas: Sequence[float] = GAMMAS,
+    unjudged_gamma: float = 1.0,
+) -> dict[Method, HeadFit]:
+    """`unjudged_gamma` is for a group with no AU coded on the judged rows."""
+    candidates: dict[Method, list[list[Linear]]] = {method: [] for method in methods}
+    for held_out in parts:
+        regression = Regression(
+            Moments.total([p.moments for p in parts if p is not held_out]), groups
+        )
+        for method in methods:
+            candidates[method].append([regression.fit(method, [g] * len(groups)) for g in gammas])
+    regression = Regression(Moments.total([part.moments for part in parts]), groups)
+
+    fits = {}
+    for method, by_part in candidates.items():
+        errors = np.sum(
+            [
+                [part.judged.squared_errors(fit) for fit in own]
+                for part, own in zip(parts, by_part, strict=True)
+            ],
+            axis=0,
+        )
+        fallback = int(np.abs(np.log(np.divide(gammas, unjudged_gamma))).argmin())
+        best = np.zeros(errors.shape[1], int)  # for each task, its group's choice
+        for group in map(list, groups):
+            best[group] = errors[:, group].sum(1).argmin() if errors[:, group].any() else fallback
+        chosen = [gammas[best[group[0]]] for group in groups]
+        without_part = [
+            Linear(
+                *(
+                    np.array([own[g][field][task] for task, g in enumerate(best)])
+                    for field in range(2)
+                )
+            )
+            for own in by_part
+        ]
+        fits[method] = HeadFit(regression.fit(method, chosen), without_part, chosen)
+    return fits
