@@ -12,13 +12,12 @@ from austream.settings import Settings
 from austream.tracking.openface import OPENFACE_POINTS, openface_points
 from austream.units import code
 
-FILE: Final = "file"
 _TIME_DECIMALS: Final = 6
 _POSITION_DECIMALS: Final = 1  # mm, and pixels
 
 
 class Columns:
-    """`names` lists the numeric columns. Photos also have FILE, before column `file_position`."""
+    """`names` lists the numeric columns. Photos also have `file`, before column `file_position`."""
 
     def __init__(
         self, repertoire: Repertoire, settings: Settings, photos: bool, live: bool

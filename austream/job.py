@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from austream.outputs import Outputs
 from austream.pipeline import Pipeline
@@ -25,9 +25,13 @@ class Outcome(NamedTuple):
 
 
 def run_job(
-    inputs: Sequence[Path], pipeline: Pipeline, outputs: Outputs, threads: bool = True
+    inputs: Sequence[Path],
+    pipeline: Pipeline,
+    outputs: Outputs,
+    threads: bool = True,
+    method: dict[str, Any] | None = None,
 ) -> Outcome:
-    """Analyse one video, or any number of photos."""
+    """Analyse one video, or any number of photos. `method` is what the JSON is to say of it."""
     with ExitStack() as stack:
         source = stack.enter_context(closing(open_source(inputs, pipeline.settings)))
         columns, tally = pipeline.columns(source.kind), Tally()
@@ -35,7 +39,12 @@ def run_job(
         csv = None
         if outputs.output:
             csv = CsvFile(
-                outputs.output, columns, source, inputs, pipeline.settings, outputs.overwrite
+                outputs.output,
+                columns,
+                source,
+                inputs,
+                method or pipeline.method(source.kind),
+                outputs.overwrite,
             )
             stack.callback(csv.close, completed=False)
             sinks.append(csv)

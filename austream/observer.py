@@ -9,8 +9,9 @@ from austream.baselines.running import AutoBaseline, Baseline, FixedBaseline, Pr
 from austream.features.alignment import AlignedFace, align
 from austream.features.extractor import SYMMETRIC, FeatureExtractor
 from austream.model.model import Aids
+from austream.settings import RELIABLE
 from austream.sources.frame import Frame
-from austream.tracking.quality import RELIABLE, Flaw, Quality, ramp
+from austream.tracking.quality import Flaw, Quality, ramp
 from austream.tracking.tracker import Face
 
 _FIRST_FRAME_SECONDS: Final = 1 / 30

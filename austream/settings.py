@@ -10,6 +10,7 @@ from austream.errors import UsageError
 FacePosition: TypeAlias = Literal["largest", "left", "right", "top", "bottom", "centre"]
 FACE_POSITIONS: Final = get_args(FacePosition)
 MAX_FACES: Final = 16
+RELIABLE: Final = 0.5  # the confidence from which baselines and summaries use a frame
 AUTO: Final = "auto"
 NONE: Final = "none"
 
@@ -47,8 +48,8 @@ class Settings:
         Stop at this many seconds.
     """
 
-    model: Path | None = None
-    baseline: str | None = None
+    model: Path | str | None = None
+    baseline: Path | str | None = None
     faces: int = 1
     face: FacePosition = "largest"
     smoothing: bool = True
@@ -71,6 +72,10 @@ class Settings:
             raise UsageError(f"--start must be 0 or more, not {self.start:g}")
         if self.end is not None and not self.end > self.start:
             raise UsageError(f"--end must be after --start ({self.start:g}), not {self.end:g}")
+
+    @property
+    def model_file(self) -> Path | None:
+        return Path(self.model) if self.model else None
 
     @property
     def baseline_file(self) -> Path | None:

@@ -3,12 +3,15 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Final
 
 from austream import __version__
 from austream.errors import AustreamError, naming
-from austream.files import check_output, replace_file
+from austream.files import check_output, replace_file, sha256
+from austream.model import DEFAULT_MODEL
+from austream.settings import AUTO, NONE, Settings
 from austream.sources.names import photos_in
 
 FORMAT: Final = "austream result"
@@ -29,6 +32,17 @@ def fingerprint(inputs: Sequence[Path]) -> str:
                 status = path.stat()
             digest.update(ascii((path.name, status.st_size, status.st_mtime_ns)).encode())
     return digest.hexdigest()
+
+
+def describe(settings: Settings, photos: bool) -> dict[str, Any]:
+    """Return all that decides a result besides its input. Files count by content, not by name."""
+    described = asdict(settings)
+    del described["model"]
+    model = settings.model_file or DEFAULT_MODEL
+    if path := settings.baseline_file:
+        described["baseline"] = f"sha256:{sha256(path)}"
+    described["baseline"] = described["baseline"] or (NONE if photos else AUTO)
+    return {"model": {"name": model.name, "sha256": sha256(model)}, "settings": described}
 
 
 def write_sidecar(csv: Path, record: dict[str, Any]) -> None:

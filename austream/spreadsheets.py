@@ -26,6 +26,8 @@ class Sheet(NamedTuple):
     path: Path
     columns: list[str]  # as written, without padding
     rows: Iterator[Row]
+    separator: str
+    header_line: int
 
     def position(self, name: str) -> int | None:
         keys = list(map(column_key, self.columns))
@@ -38,11 +40,11 @@ class Sheet(NamedTuple):
     def error(self, row: Row, problem: str) -> AustreamError:
         return AustreamError(f"{self.path}, line {row.line}: {problem}")
 
-    def file(self, row: Row, name: str) -> Path | None:
-        """Return the file that a cell names, relative to the sheet's own folder."""
+    def file(self, row: Row, name: str, folder: Path | None = None) -> Path | None:
+        """Return the file that a cell names, relative to a folder or else to the sheet's own."""
         if not (cell := self.cell(row, name)):
             return None
-        return self.path.parent / cell.replace("\\", "/")
+        return (folder or self.path.parent) / cell.replace("\\", "/")
 
 
 def column_key(name: str) -> str:
@@ -69,9 +71,15 @@ def open_sheet(path: Path, required: Sequence[str]) -> Iterator[Sheet]:
                 text = file.readline(_LONGEST_LINE)
                 for separator in _SEPARATORS:
                     columns = _stripped(next(_reader([text], separator), []))
-                    if wanted <= set(map(column_key, columns)):
+                    if wanted <= set(map(column_key, columns)) and len(columns) > 1:
                         _check_distinct(path, line, columns)
-                        yield Sheet(path, columns, _rows(path, file, separator, line, columns))
+                        yield Sheet(
+                            path,
+                            columns,
+                            _rows(path, file, separator, line, columns),
+                            separator,
+                            line,
+                        )
                         return
             raise AustreamError(f"{path}: expected a header with the columns {', '.join(required)}")
     except UnicodeDecodeError as error:

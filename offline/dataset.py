@@ -51,6 +51,7 @@ class Dataset:
         units: Sequence[int] = LEARNED_UNITS,
         graded: bool = True,
         chosen: Callable[[Recording], Bools] | None = None,
+        least_cases: int = LEAST_CASES,
     ) -> None:
         """Of `units`, those with enough cases are kept. `chosen` picks frames of real faces."""
         self.databases, self.members = [database for database, _ in databases], []
@@ -73,13 +74,13 @@ class Dataset:
         self.feature_count = databases[0][1][0].array(HEAD_INPUTS[0]).shape[1]
         positives, negatives, with_grade, with_baseline = self._counts()
         wanted = np.isin(LEARNED_UNITS, units)
-        enough = (positives >= LEAST_CASES) & (negatives >= LEAST_CASES)
+        enough = (positives >= least_cases) & (negatives >= least_cases)
         self.columns = np.flatnonzero(wanted & enough)
         self.units = tuple(LEARNED_UNITS[column] for column in self.columns)
         self.too_rare = [
             LEARNED_UNITS[c] for c in np.flatnonzero(wanted & ~enough & (positives + negatives > 0))
         ]
-        self.graded: Bools = graded & (with_grade[self.columns] >= LEAST_CASES)
+        self.graded: Bools = graded & (with_grade[self.columns] >= least_cases)
         self.heads = 2 if (with_baseline[self.columns] >= LEAST_CASES / 2).all() else 1
 
     def labels(self, member: Member, rows: Bools) -> Labels:

@@ -22,7 +22,8 @@ from austream.features.alignment import align
 from austream.features.extractor import ASYMMETRIC, SYMMETRIC, FeatureExtractor
 from austream.features.settings import FeatureSettings
 from austream.files import replacing, sha256
-from austream.model.file import DEFAULT_MODEL, load_model
+from austream.model import DEFAULT_MODEL
+from austream.model.file import load_model
 from austream.settings import Settings
 from austream.sinks.progress import Progress
 from austream.sources.names import is_photo

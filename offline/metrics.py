@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from austream.arrays import Floats, Ints
+from austream.arrays import Bools, Floats, Ints
 from offline.samples import UNCODED
 
 PRESENCE_METRICS: Final = ("accuracy", "F1")
@@ -39,11 +39,16 @@ class Scoreboard:
         sums = self._sums.setdefault(subject, np.zeros((_TERMS, self._units)))
         sums += [term.sum(0) for term in (*counts, graded, x, y, x * x, y * y, x * y)]
 
+    def claimed(self) -> Bools:
+        """Return which AUs the method said anything about, where they were coded."""
+        return np.sum([sums[0] for sums in self._sums.values()], axis=0) > 0
+
     def positives(self) -> Floats:
         return np.sum([sums[1] for sums in self._sums.values()], axis=0)
 
-    def scores(self, seed: int) -> dict[str, Score]:
+    def scores(self, seed: int, units: Bools | None = None) -> dict[str, Score]:
         sums = np.array(list(self._sums.values()))
+        sums = sums if units is None else sums[..., units]
         subjects = len(sums)
         draws = np.random.default_rng(seed).multinomial(
             subjects, [1 / subjects] * subjects, RESAMPLES

@@ -17,13 +17,12 @@ from austream.features.alignment import AlignedFace, align
 from austream.features.extractor import SYMMETRIC
 from austream.model.model import Model
 from austream.observer import with_cover
-from austream.settings import FacePosition, Settings
+from austream.settings import RELIABLE, FacePosition, Settings
 from austream.sources.frame import Frame
 from austream.sources.names import is_photo
 from austream.sources.opening import open_source
 from austream.stream import ahead
 from austream.tracking.finder import Finder
-from austream.tracking.quality import RELIABLE
 
 _CALMEST_KEPT: Final = 60  # frames
 _AS_CALM: Final = 0.3  # more unrest than the calmest frame's
@@ -41,15 +40,15 @@ class _Candidate(NamedTuple):
 
 
 class Calibrator:
-    def __init__(self, model: Model, finder: Finder, position: FacePosition = "largest") -> None:
-        self._model, self._finder, self._settings = model, finder, Settings(face=position)
+    def __init__(self, model: Model, finder: Finder) -> None:
+        self._model, self._finder = model, finder
         self._calmest: list[_Candidate] = []
         self._order = itertools.count()
 
-    def watch(self, frames: Iterable[Frame]) -> None:
+    def watch(self, frames: Iterable[Frame], position: FacePosition) -> None:
         """Take in one recording. Only the person it starts on counts."""
         aids = self._model.aids
-        analyzer = Analyzer(self._model, self._settings, finder=self._finder)
+        analyzer = Analyzer(self._model, Settings(face=position), finder=self._finder)
         for frame in frames:
             for face in analyzer.track(frame).faces:
                 aligned = align(frame.image, face.landmarks)
@@ -63,7 +62,7 @@ class Calibrator:
 
     def watch_files(self, paths: list[Path], settings: Settings) -> None:
         with closing(open_source(paths, settings)) as source, closing(ahead(source)) as frames:
-            self.watch(frames)
+            self.watch(frames, settings.face)
         if source.problems and not self._calmest:
             raise AustreamError(source.problems[0])
 
@@ -88,6 +87,6 @@ def read_neutral(path: Path, model: Model, finder: Finder, position: FacePositio
     """Return the face at rest that a saved baseline, a photo or a clip gives."""
     if path.suffix.lower() == SUFFIX:
         return load_baseline(path)
-    calibrator = Calibrator(model, finder, position)
-    calibrator.watch_files([path], Settings())
+    calibrator = Calibrator(model, finder)
+    calibrator.watch_files([path], Settings(face=position))
     return calibrator.neutral(path, vouched=is_photo(path))

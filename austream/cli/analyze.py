@@ -7,7 +7,7 @@ from typing import Annotated, Final
 
 from cyclopts import Parameter
 
-from austream.cli.options import CameraOptions, prepare_runtime
+from austream.cli.options import CameraOptions, complain, prepare_runtime
 from austream.errors import UsageError
 from austream.outputs import Outputs
 from austream.settings import Settings
@@ -21,6 +21,8 @@ _CROWDED: Final = "More faces were in view than were analysed; see --faces and -
 @dataclass(frozen=True, kw_only=True)
 class SettingsOptions(Settings):
     __doc__ = Settings.__doc__
+    model: Path | None = None
+    baseline: str | None = None
     smoothing: Annotated[bool, Parameter(negative="--no-smoothing")] = True
 
 
@@ -82,7 +84,9 @@ def command(
     if many:
         from austream.study.batch import run_batch
 
-        return run_batch(inputs, settings, outputs, batch.manifest, batch.jobs, batch.scheduler)
+        return complain(
+            run_batch(inputs, settings, outputs, batch.manifest, batch.jobs, batch.scheduler)
+        )
     if live or camera.camera is not None:
         return watch(inputs, camera, settings, outputs)
     return _analyze(inputs, settings, outputs)
@@ -108,7 +112,7 @@ def watch(
             f"{session.state.tally.summary()}. "
             + (f"Saved {saved}" if saved else "No CSV was written.")
         )
-    return _complain(source.problems)
+    return complain(source.problems)
 
 
 def _analyze(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs) -> int:
@@ -125,7 +129,7 @@ def _analyze(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs) -> 
         say(f"{outputs.output or outcome.name}: {summary}")
         if outcome.tally.with_other_faces:
             say(_CROWDED)
-    return _complain(outcome.problems)
+    return complain(outcome.problems)
 
 
 def _is_batch(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs) -> bool:
@@ -136,9 +140,3 @@ def _is_batch(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs) ->
         return not settings.fps
     into_folder = outputs.output is not None and outputs.output.is_dir()
     return bool(inputs) and not all(map(is_photo, inputs)) and (len(inputs) > 1 or into_folder)
-
-
-def _complain(problems: list[str]) -> int:
-    for problem in problems:
-        say(f"austream: {problem}")
-    return int(bool(problems))

@@ -57,8 +57,8 @@ def command(
     if output.suffix.lower() != SUFFIX:
         raise UsageError(f"{output}: a baseline's name must end in {SUFFIX}")
     check_output(output, overwrite, recordings)
-    pipeline = Pipeline(Settings(start=start, end=end))
-    calibrator = Calibrator(pipeline.model, pipeline.finder, face)
+    pipeline = Pipeline(Settings(face=face, start=start, end=end))
+    calibrator = Calibrator(pipeline.model, pipeline.finder)
     for recording in recordings:
         calibrator.watch_files([recording], pipeline.settings)
     name = ", ".join(map(str, recordings))
@@ -68,7 +68,7 @@ def command(
             name, source.on_wait = source.name, _give_up
             if not quiet:
                 say(f"Relax your face and look at the camera for {seconds:g} seconds.")
-            calibrator.watch(takewhile(lambda frame: frame.timestamp < seconds, source))
+            calibrator.watch(takewhile(lambda frame: frame.timestamp < seconds, source), face)
     save_baseline(calibrator.neutral(name, vouched=all(map(is_photo, recordings))), output)
     if not quiet:
         say(f"Saved {output}. It holds a picture of the face: keep it as you would a photo.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from austream.cores import keep_to_one_core
 from austream.errors import UsageError
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 Output: TypeAlias = Annotated[Path, Parameter(alias="-o")]
 OptionalOutput: TypeAlias = Annotated[Path | None, Parameter(alias="-o")]
+MinConfidence: TypeAlias = Annotated[
+    float,
+    Parameter(
+        help="Frames below this count as missing.",
+        show_default=True,
+        validator=validators.Number(gte=0, lte=1),
+    ),
+]
 
 
 @Parameter(name="*", group="Camera")
@@ -61,3 +69,10 @@ def prepare_runtime(quiet: bool) -> None:
 
     if not quiet:
         on_first_compile(lambda: say("Compiling for this machine, which takes a few seconds once."))
+
+
+def complain(problems: list[str]) -> int:
+    """Print each problem, and return the exit status."""
+    for problem in problems:
+        say(f"austream: {problem}")
+    return int(bool(problems))

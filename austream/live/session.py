@@ -155,7 +155,12 @@ class LiveSession:
 
     def _record(self, path: Path, overwrite: bool) -> None:
         self._csv = CsvFile(
-            path, self._columns, self._source, self._inputs, self._pipeline.settings, overwrite
+            path,
+            self._columns,
+            self._source,
+            self._inputs,
+            self._pipeline.method(self._source.kind),
+            overwrite,
         )
         self.recordings.append(self._csv)
         self.state.recording, self.state.recording_since = path, time.monotonic()

@@ -8,13 +8,13 @@ import numpy as np
 
 from austream.archive import Format, expect_shape, read_archive, write_archive
 from austream.features.settings import FeatureSettings
+from austream.model import DEFAULT_MODEL
 from austream.model.inference import GaussianNodes
 from austream.model.junction_tree import JunctionTree
 from austream.model.model import Aids, Linear, Model, Prior
 from austream.units import LEARNED_UNITS, SIDED_UNITS
 
 FORMAT: Final = Format("austream model", 1)
-DEFAULT_MODEL: Final = Path(__file__).with_name("default.model")
 _HEADS: Final = ("absolute", "relative")
 _AID_OUTPUTS: Final = {
     "effort": len(LEARNED_UNITS),

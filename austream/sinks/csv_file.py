@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any, Final
 
 from austream.arrays import Floats
-from austream.columns import FILE, Columns
+from austream.columns import Columns
 from austream.errors import AustreamError, naming
-from austream.pipeline import describe
 from austream.results import FrameResult
-from austream.settings import Settings
 from austream.sidecar import check_result, fingerprint, write_sidecar
 from austream.sinks.tally import Tally
 from austream.sources.frame import Source
-from austream.text import path_cell
+from austream.table import FILE
+from austream.text import path_cell, quoted
 
 STANDARD_OUTPUT: Final = Path("-")
 
@@ -31,9 +30,10 @@ class CsvFile:
         columns: Columns,
         source: Source,
         inputs: Sequence[Path],
-        settings: Settings,
+        method: dict[str, Any],
         overwrite: bool = False,
     ) -> None:
+        """`method` is the model and the settings, as `sidecar.describe` gives them."""
         self.path, self.tally, self._columns, self._source = path, Tally(), columns, source
         self._file: io.FileIO | None = None
         self._length = 0
@@ -44,14 +44,14 @@ class CsvFile:
                 # Keys and markers make a live run unrepeatable, so no later run may claim it.
                 repeatable = None if columns.live else fingerprint(inputs)
                 origin = {"name": source.name, "kind": source.kind, "fingerprint": repeatable}
-                self._record = {"input": origin} | describe(settings, source.kind)
+                self._record = {"input": origin} | method
         formats = [f"%.{decimals}f" for decimals in columns.decimals]
         self._before_file = ",".join(formats[: columns.file_position]) + ","
         self._after_file = ",".join(formats[columns.file_position :]) + "\n"
 
     def write(self, result: FrameResult, rows: Floats) -> None:
         lines, split = "", self._columns.file_position
-        name = "" if result.frame.file is None else f"{_quoted(path_cell(result.frame.file))},"
+        name = "" if result.frame.file is None else f"{quoted(path_cell(result.frame.file))},"
         for row in rows.tolist():
             before, after = (
                 self._before_file % tuple(row[:split]),
@@ -105,7 +105,3 @@ class CsvFile:
         if self._record:
             outcome = {"frames": asdict(self.tally), "problems": self._source.problems}
             write_sidecar(self.path, self._record | outcome | {"completed": completed})
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if any(mark in cell for mark in ',";') else cell

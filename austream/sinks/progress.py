@@ -4,8 +4,6 @@ import sys
 import time
 from typing import Final, Self
 
-from austream.arrays import Floats
-from austream.results import FrameResult
 from austream.text import clock, printable, say
 
 _BAR_SECONDS: Final = 0.2
@@ -27,7 +25,7 @@ class Progress:
         if self._bar:
             self._bar.close()
 
-    def write(self, result: FrameResult, rows: Floats) -> None:
+    def write(self, result: object, rows: object) -> None:
         self.advance(1)
 
     def advance(self, steps: int) -> None:

@@ -11,8 +11,6 @@ from austream.kernels import kernel
 from austream.tracking.mesh import MeshFit
 from austream.tracking.pose import RigidFit
 
-RELIABLE: Final = 0.5  # the confidence from which summaries and baselines use a frame
-
 
 class Flaw(StrEnum):
     UNSURE = "barely a face"

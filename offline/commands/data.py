@@ -68,8 +68,6 @@ class DataOptions:
     quiet: bool = False
 
     def __post_init__(self) -> None:
-        if not (self.folders or self.labels or self.recipe):
-            raise UsageError("give --ckplus, --mmi, --mcmaster, --disfa, --labels or --recipe")
         if bool(self.recipe) != bool(self.assets):
             raise UsageError("--recipe and --assets go together")
         if self.gamma is not None and not 0 < self.gamma < float("inf"):
@@ -101,6 +99,8 @@ class DataOptions:
         return [list(map(int, group)) for group in groups]
 
     def read(self, model: Path | None = None) -> "Corpus":
+        if not (self.folders or self.labels or self.recipe):
+            raise UsageError("give --ckplus, --mmi, --mcmaster, --disfa, --labels or --recipe")
         from offline.corpus import Corpus
 
         return Corpus(self, model)

@@ -8,7 +8,9 @@ from austream.units import code
 from offline.commands.data import DataOptions
 
 
-def command(*, data: DataOptions, output: OptionalOutput = None, overwrite: bool = False) -> None:
+def command(
+    *, data: DataOptions = DataOptions(), output: OptionalOutput = None, overwrite: bool = False
+) -> None:
     """Train a model on one database or any mix, for use with `austream --model`.
 
     Parameters

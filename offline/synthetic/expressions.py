@@ -16,7 +16,7 @@ Efforts: TypeAlias = dict[int, float]
 # Families that people make, as the chance that each member takes part.
 _FAMILIES: Final[dict[str, Efforts]] = {
     "smile": {12: 1, 6: 0.5, 7: 0.25, 25: 0.6, 26: 0.15},
-    "laugh": {12: 1, 6: 0.9, 7: 0.6, 25: 1, 26: 0.6, 10: 0.3, 43: 0.1},
+    "laugh": {12: 1, 6: 0.9, 7: 0.6, 25: 1, 26: 0.6, 10: 0.1, 43: 0.1},
     "raised brows": {1: 1, 2: 1, 5: 0.4},
     "surprise": {1: 0.9, 2: 0.9, 5: 0.8, 25: 0.9, 26: 0.8, 27: 0.25},
     "fear": {1: 0.9, 2: 0.4, 4: 0.7, 5: 0.6, 20: 0.7, 25: 0.8, 26: 0.4},
@@ -41,6 +41,7 @@ _EXCLUSIONS: Final = {
     18: (12, 14, 20),
     25: (24,),
     20: (12,),
+    15: (12,),
     26: (24,),
 }
 # These move the same lip corners, so their efforts share a limit.

@@ -168,6 +168,7 @@ def _set_lips(
         upper_share = max(upper_share, min(1, 3 * sided[17].mean()))
         # A wide smile bares the upper teeth; a stretch, the lower ones.
         weights["mouthShrugUpper"] += sided[12] * (0.2 + upper_share)
+        weights["mouthUpperUp"] += sided[12] * 0.3 * squareness
         weights["lowerLipSquare"] += np.maximum(sided[20], sided[15]) * squareness
 
     gap = float(_opened_by(rig, weights, LIP_GAP).mean())

@@ -83,7 +83,7 @@ class Sitting:
     def pictures(self) -> Iterator[Image]:
         rig, random = load_rig(self.kit), np.random.default_rng([*self.seed, 1])
         person = random_person(rig, fit_head(rig, self.portrait), random)
-        for expression, scene in self.shots():
+        for expression, scene, _ in self.shots():
             yield render(person, expression, scene, random)
 
 

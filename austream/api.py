@@ -1,0 +1,115 @@
+"""The Python interface. It runs the command line's own analyzer, and gives the same values."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Final, Literal, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from austream import stream
+from austream.errors import AustreamError
+from austream.pipeline import Pipeline
+from austream.results import FrameResult
+from austream.settings import Settings
+from austream.sources.frame import Frame, Kind, Source, check_frame_size
+from austream.sources.opening import open_source
+from austream.table import FILE, Table
+from austream.text import path_cell
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_DEFAULTS: Final = Settings()
+
+
+class DamagedInputError(AustreamError):
+    """Part of the input could not be read. From `analyze`, `table` holds all that could."""
+
+    table: Table | None = None
+
+
+def analyze(source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS) -> Table:
+    """Analyse a video, one or more photos, or a folder of photos."""
+    pipeline = Pipeline(settings)
+    with closing(_open(source, settings)) as opened:
+        columns = pipeline.columns(opened.kind)
+        rows, files = [np.empty((0, len(columns.names)))], []
+        with closing(stream.analyze(opened, pipeline.analyzer(), threads=True)) as results:
+            for result in results:
+                rows.append(columns.rows(result))
+                if columns.photos:
+                    files += [path_cell(result.frame.file)] * len(rows[-1])
+    named = list(zip(columns.names, np.concatenate(rows).T, strict=True))
+    if columns.photos:
+        named.insert(columns.file_position, (FILE, np.array(files, object)))
+    table = Table(dict(named))
+    _raise_damage(opened, table)
+    return table
+
+
+def iter_results(
+    source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS
+) -> Iterator[FrameResult]:
+    """Yield each frame's result, in order, without keeping any."""
+    pipeline = Pipeline(settings)
+    with closing(_open(source, settings)) as opened:
+        yield from stream.analyze(opened, pipeline.analyzer(), threads=True)
+    _raise_damage(opened, None)
+
+
+class FrameAnalyzer:
+    """Analyses the frames of one recording, as your own loop hands them over."""
+
+    def __init__(self, settings: Settings = _DEFAULTS, *, channels: Literal["rgb", "bgr"]) -> None:
+        """OpenCV gives "bgr", and most other libraries "rgb"."""
+        if channels not in ("rgb", "bgr"):
+            raise ValueError(f'channels must be "rgb" or "bgr", not {channels!r}')
+        pipeline = Pipeline(settings)
+        self._analyzer, self._columns = pipeline.analyzer(), pipeline.columns(Kind.VIDEO)
+        self._bgr, self._count, self._latest = channels == "bgr", 0, -math.inf
+
+    def process(self, image: NDArray[Any], timestamp: float) -> FrameResult:
+        """`image` is (height, width, 3) uint8, and `timestamp` is in seconds and must increase."""
+        if not (
+            isinstance(image, np.ndarray)
+            and image.dtype == np.uint8
+            and image.shape[2:] == (3,)
+            and image.size
+        ):
+            found = (
+                f"{image.dtype} {image.shape}"
+                if isinstance(image, np.ndarray)
+                else type(image).__name__
+            )
+            raise ValueError(f"expected a uint8 array of shape (height, width, 3), got {found}")
+        if not self._latest < timestamp < math.inf:
+            raise ValueError(f"expected a timestamp after {self._latest}, got {timestamp}")
+        check_frame_size("image", image.shape[1], image.shape[0])
+        self._count, self._latest = self._count + 1, timestamp
+        rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB) if self._bgr else np.ascontiguousarray(image)
+        return self._analyzer.process(Frame(rgb, self._count, float(timestamp)))
+
+    def rows(self, result: FrameResult) -> list[dict[str, float]]:
+        """Return a result as the CSV would hold it."""
+        return [
+            dict(zip(self._columns.names, row, strict=True))
+            for row in self._columns.rows(result).tolist()
+        ]
+
+
+def _open(source: PathLike | Sequence[PathLike], settings: Settings) -> Source:
+    paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+    if not paths:
+        raise ValueError("expected at least one path")
+    return open_source(paths, settings)
+
+
+def _raise_damage(source: Source, table: Table | None) -> None:
+    if source.problems:
+        error = DamagedInputError("; ".join(source.problems))
+        error.table = table
+        raise error

@@ -1,0 +1,1 @@
+"""Many recordings: batches, episodes, summaries and reports."""

@@ -1,0 +1,112 @@
+"""Analyses many recordings, each into its own CSV, in a tree that mirrors theirs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from austream.cores import core_count
+from austream.errors import AustreamError, UsageError, naming
+from austream.outputs import Outputs
+from austream.settings import Settings
+from austream.sinks.progress import Progress
+from austream.study.index import Entry, update_index
+from austream.study.plan import Task, find_tasks, still_to_do
+from austream.study.runners import ClusterRunner, LocalRunner, Runner
+from austream.study.work import analyze_recording, build_baseline, check_settings
+from austream.text import counted, say
+
+
+def run_batch(
+    inputs: Sequence[Path],
+    settings: Settings,
+    outputs: Outputs,
+    manifest: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> list[str]:
+    """Return what failed, one line for each recording."""
+    results = outputs.output
+    if results is None or str(results) == "-" or results.suffix.lower() == ".csv":
+        raise UsageError(
+            "several recordings give several CSVs; name their folder, as in -o results/"
+        )
+    if jobs is not None and (jobs < 1 or scheduler):
+        raise UsageError("--jobs takes 1 or more, and a cluster sets its own")
+    tasks = find_tasks(inputs, manifest, settings)
+    pending = tasks if outputs.overwrite else still_to_do(tasks, results)
+    failures: dict[Task, str] = {}
+
+    def note_progress() -> None:
+        entries = {
+            t.name: Entry(t.listing.cells if t.listing else {}, failures.get(t)) for t in tasks
+        }
+        update_index(results, entries)
+
+    workers = max(1, min(jobs or core_count(), len(pending)))
+    with closing(ClusterRunner(scheduler) if scheduler else LocalRunner(workers)) as runner:
+        if pending:
+            _check_settings(runner, tasks[0], 1 if scheduler else workers)
+        with naming(results, "write"):
+            results.mkdir(parents=True, exist_ok=True)
+        note_progress()
+        try:
+            neutrals = _build_baselines(runner, tasks, pending, outputs.quiet)
+            threads = not scheduler and workers < (jobs or core_count())
+            calls = {
+                task: partial(
+                    analyze_recording,
+                    task,
+                    results.absolute(),
+                    neutrals.get(task.shared_baseline),
+                    threads,
+                )
+                for task in pending
+            }
+            with Progress("Analysing", len(calls), "recordings", outputs.quiet) as progress:
+                for task, outcome in runner.run(calls):
+                    if outcome is not None:
+                        ours = isinstance(outcome, AustreamError)
+                        failures[task] = (
+                            str(outcome) if ours else f"{task.source}: {outcome or repr(outcome)}"
+                        )
+                    progress.advance(1)
+        finally:
+            note_progress()
+    if not outputs.quiet:
+        done, skipped = len(pending) - len(failures), len(tasks) - len(pending)
+        say(
+            f"{results}: {counted(done, 'recording')} analysed, {skipped:,} done before, {len(failures):,} failed"
+        )
+    return [failures[task] for task in tasks if task in failures]
+
+
+def _check_settings(runner: Runner, task: Task, workers: int) -> None:
+    """A bad model or baseline would fail every recording alike. This also starts the workers."""
+    for _, outcome in runner.run(dict.fromkeys(range(workers), partial(check_settings, task))):
+        if isinstance(outcome, AustreamError):
+            raise outcome
+
+
+def _build_baselines(
+    runner: Runner, tasks: Sequence[Task], pending: Sequence[Task], quiet: bool
+) -> dict[str | None, Any]:
+    """They show faces, so they stay in memory. A rerun builds the same ones again."""
+    needed = {task.shared_baseline for task in pending} - {None}
+    sittings = defaultdict(list)
+    for task in tasks:
+        if task.shared_baseline in needed:
+            sittings[task.shared_baseline].append(task)
+    neutrals = {}
+    with Progress("Baselines", len(sittings), "people", quiet) as progress:
+        for key, outcome in runner.run(
+            {key: partial(build_baseline, own) for key, own in sittings.items()}
+        ):
+            if isinstance(outcome, BaseException):
+                say(f"No shared baseline, so each recording learns its own. {outcome}")
+            else:
+                neutrals[key] = outcome
+            progress.advance(1)
+    return neutrals

@@ -1,0 +1,65 @@
+"""The figures that sum up one face in one recording. All are weighted by time."""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from austream.arrays import Floats
+from austream.pain import GRADED_PAIN_UNITS, pain_score
+from austream.study.episodes import Episode, find_episodes
+from austream.study.timeline import Timeline
+from austream.units import BLINK, BLINK_SECONDS, EYES_CLOSED, code
+
+SETTLED: Final = 0.5
+
+
+class FaceSummary:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, self.units = timeline, timeline.table.units
+        self.episodes: dict[int, list[Episode]] = {
+            unit: find_episodes(timeline, unit) for unit in self.units
+        }
+
+    def figures(self) -> dict[str, float]:
+        timeline, table = self.timeline, self.timeline.table
+        seconds = float(timeline.durations.sum())
+        figures = {"seconds": seconds, "tracked_share": timeline.tracked_seconds / seconds}
+        if "baseline" in table:
+            baseline = timeline.values("baseline")
+            figures["unsettled_share"] = timeline.mean(
+                np.where(np.isnan(baseline), np.nan, baseline < SETTLED)
+            )
+        if closures := [unit for unit in (EYES_CLOSED, BLINK) if unit in self.units]:
+            # A closure whose start or end was not seen may have been long.
+            blinks = [e for e in self.episodes[closures[0]] if e.duration <= BLINK_SECONDS]
+            figures["blinks_per_minute"] = self._per_minute(
+                sum(not (e.onset_cut or e.offset_cut) for e in blinks)
+            )
+        if (pain := self.pain()) is not None:
+            figures["PSPI_mean"] = timeline.mean(pain)
+            figures["PSPI_peak"] = float(np.fmax.reduce(pain))
+        for unit in self.units:
+            if f"{code(unit)}_r" in table:
+                figures[f"{code(unit)}_mean"] = timeline.mean(timeline.intensity(unit))
+            figures[f"{code(unit)}_present_share"] = timeline.mean(timeline.presence(unit))
+            figures[f"{code(unit)}_per_minute"] = self._per_minute(len(self.episodes[unit]))
+        return figures
+
+    def pain(self) -> Floats | None:
+        """Return PSPI for each frame, or None if the model lacks its AUs."""
+        timeline = self.timeline
+        needed = [f"{code(unit)}_{suffix}" for unit in GRADED_PAIN_UNITS for suffix in "rc"]
+        if not (
+            {EYES_CLOSED, BLINK} <= set(self.units)
+            and all(name in timeline.table for name in needed)
+        ):
+            return None
+        shown = {
+            unit: timeline.intensity(unit) * timeline.presence(unit) for unit in GRADED_PAIN_UNITS
+        }
+        return pain_score(shown, timeline.presence(EYES_CLOSED) * (1 - timeline.presence(BLINK)))
+
+    def _per_minute(self, count: int) -> float:
+        seconds = self.timeline.tracked_seconds
+        return 60 * count / seconds if seconds else math.nan

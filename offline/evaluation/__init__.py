@@ -1,0 +1,1 @@
+"""The paper's experiments, and scores of finished models and other tools."""
