@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from austream import stream
+from austream.arrays import Floats
 from austream.errors import AustreamError
 from austream.pipeline import Pipeline
 from austream.results import FrameResult
@@ -37,7 +38,8 @@ def analyze(source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULT
     pipeline = Pipeline(settings)
     with closing(_open(source, settings)) as opened:
         columns = pipeline.columns(opened.kind)
-        rows, files = [np.empty((0, len(columns.names)))], []
+        rows: list[Floats] = [np.empty((0, len(columns.names)))]
+        files = []
         with closing(stream.analyze(opened, pipeline.analyzer(), threads=True)) as results:
             for result in results:
                 rows.append(columns.rows(result))

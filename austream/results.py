@@ -46,7 +46,7 @@ class FaceResult:
         return bool(self.presences[self._position(unit)] == 1)
 
     def levels(self) -> list[float]:
-        """Return how far to fill each AU's bar, from 0 to 1: by probability where it is ungraded."""
+        """Return how far to fill each AU's bar, from 0 to 1: by probability if ungraded."""
         shares = np.where(
             np.isnan(self.intensities), self.probabilities, self.intensities / MAX_INTENSITY
         )

@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from austream.errors import AustreamError, naming
 from austream.files import replacing
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS: Final = ",;\t|"
 _HEADER_WITHIN_LINES: Final = 50
@@ -101,7 +104,7 @@ def _cell(value: object) -> object:
     return value
 
 
-def _reader(lines: Iterable[str], separator: str) -> "csv.Reader":
+def _reader(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 

@@ -154,8 +154,10 @@ class FeatureCache:
 
     def _follow(self, footage: Footage, threads: bool) -> Iterator[tuple[int, _Seen | None]]:
         model, finder = load_model(self._model), _finder()
-        neutral = footage.neutral and read_neutral(footage.neutral, model, finder, "largest")
-        analyzer = Analyzer(model, Settings(), neutral if model.uses_baseline else None, finder)
+        neutral = None
+        if footage.neutral and model.uses_baseline:
+            neutral = read_neutral(footage.neutral, model, finder, "largest")
+        analyzer = Analyzer(model, Settings(), neutral, finder)
         for frame, sighting in tracked(footage.frames(finder), analyzer, threads):
             seen = None
             for face in sighting.faces:

@@ -1,6 +1,6 @@
 """Where a recording's pixels come from. Each kind can be sent to a worker process."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class Footage:
     first_is_neutral: ClassVar[bool] = False
     neutral: Path | None = None  # as --baseline takes it
 
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         raise NotImplementedError
 
     def files(self) -> list[Path]:
@@ -41,7 +41,7 @@ class Stills(Footage):
 
     paths: tuple[Path, ...]
 
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         for number, path in enumerate(self.paths, 1):
             yield Frame(read_photo(path), number, 0.0, str(path))
 
@@ -60,7 +60,7 @@ class NumberedPhotos(Footage):
     paths: dict[int, Path]
     rate: float
 
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         for number, path in sorted(self.paths.items()):
             yield Frame(read_photo(path), number, (number - 1) / self.rate)
 
@@ -76,7 +76,7 @@ class Clip(Footage):
     moving = True
     path: Path
 
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         with closing(Video(self.path)) as video:
             yield from video
         if video.problems:

@@ -55,7 +55,7 @@ class Scoreboard:
         )
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Undefined is NaN.
             values = _metrics(sums.sum(0))
-            resampled = _metrics(np.tensordot(draws, sums, 1).swapaxes(0, 1))
+            resampled = _metrics(np.tensordot(draws.astype(float), sums, 1).swapaxes(0, 1))
             return {
                 name: Score(value, *np.nanpercentile(resampled[name], (2.5, 97.5), axis=0))
                 for name, value in values.items()

@@ -49,13 +49,14 @@ class LiveSession:
         self._marks_made = self._marks_written = 0
 
     def run(self) -> None:
-        """Return when a file ends or the user quits. Ctrl-C quits a camera, and interrupts a file."""
+        """Run to the end, or until the user quits. Ctrl-C quits a camera, and interrupts a file."""
         source, state, outputs = self._source, self.state, self._outputs
         with ExitStack() as stack:
             stack.callback(self._stop_recording, completed=False)
             if outputs.output:
                 self._record(outputs.output, outputs.overwrite)
             sinks = open_sinks(stack, outputs, self._columns, source, self._inputs)
+            sinks.insert(0, state)
             self._pipeline.warm_up()
             self._keys = stack.enter_context(keyboard())
             self._open_display(stack)
@@ -68,7 +69,9 @@ class LiveSession:
                     at_once = self._obey_keys()
                     result = self._analyzer.process(self._marked(frame))
                     rows = self._columns.rows(result)
-                    for sink in (*filter(None, [self._csv]), state, *sinks):
+                    if self._csv:
+                        self._csv.write(result, rows)
+                    for sink in sinks:
                         sink.write(result, rows)
                     if state.calibrating and state.face and state.face.baseline == 1:
                         state.calibrating = False

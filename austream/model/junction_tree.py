@@ -65,7 +65,8 @@ def collect(tree: JunctionTree, log_ratios: Floats, maximise: bool) -> Floats:
             table[2 * state] = absent / (absent + present)
             table[2 * state + 1] = present / (absent + present)
             largest = max(largest, message[state])
-        if (parent := tree.parents[clique]) >= 0:
+        parent = tree.parents[clique]
+        if parent >= 0:
             above = tables[tree.starts[parent] : tree.starts[parent + 1]]
             links = tree.links[tree.link_starts[clique] :]
             for entry in range(len(above)):

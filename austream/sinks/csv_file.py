@@ -22,7 +22,7 @@ STANDARD_OUTPUT: Final = Path("-")
 
 
 class CsvFile:
-    """Nothing is touched before the first row, so a run that fails early loses no earlier result."""
+    """Nothing is touched before the first row, so an early failure loses no earlier result."""
 
     def __init__(
         self,

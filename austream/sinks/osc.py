@@ -26,8 +26,8 @@ class OscSender:
             raise UsageError(f"--osc takes HOST:PORT, such as 127.0.0.1:9000, not {address}")
         with naming(address, "send OSC"):
             # Receivers mostly listen on IPv4 alone, so localhost must not mean ::1.
-            family, *_, self._target = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
-            self._socket = socket.socket(family, socket.SOCK_DGRAM)
+            found = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+            self._socket, self._target = socket.socket(found[0], socket.SOCK_DGRAM), found[4]
         self._names, self._face_id = columns.names, columns.names.index("face_id")
         self._types = [
             "i" if not d else "f" if d <= _SINGLE_PRECISION_DECIMALS else "d"

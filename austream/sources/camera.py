@@ -19,7 +19,7 @@ _SILENCE_SECONDS: Final = 1.0
 
 class _Capture(NamedTuple):
     bgr: Image
-    count: int
+    number: int
     arrival: float
 
 
@@ -62,16 +62,16 @@ class Camera:
                 self.on_wait(self._trouble() if silent else None)
                 continue
             if first is None:
-                first, previous_count = capture, capture.count - 1
+                first, previous_count = capture, capture.number - 1
             yield Frame(
                 cv2.cvtColor(capture.bgr, cv2.COLOR_BGR2RGB),
-                number=capture.count - first.count + 1,
+                number=capture.number - first.number + 1,
                 timestamp=capture.arrival - first.arrival,
                 arrival=capture.arrival,
                 clock_time=epoch + capture.arrival,
-                dropped=capture.count - previous_count - 1,
+                dropped=capture.number - previous_count - 1,
             )
-            previous_count, previous_arrival = capture.count, capture.arrival
+            previous_count, previous_arrival = capture.number, capture.arrival
 
     def close(self) -> None:
         self._closing.set()

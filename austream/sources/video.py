@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 
 import av
 
@@ -15,6 +15,7 @@ Value = TypeVar("Value")
 
 _DEFAULT_RATE: Final = Fraction(25)
 _LEAST_STEP: Final = Fraction(1, 10**6)
+_RESTARTS_CLOCK: Final = av.format.Flags(av.format.Flags.ts_discont).value
 _DAMAGE_LISTED: Final = 5
 _TEXT_FORMATS: Final = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg plays text files as video
 # A playlist in a file must not make FFmpeg open the network.
@@ -84,7 +85,7 @@ class Video:
         # B-frames scramble an AVI's pts.
         by_dts, period = self._container.format.name == "avi", 1 / self.rate
         # Transport streams that were joined restart their clock.
-        may_restart = self._container.format.flags & av.format.Flags.ts_discont.value
+        may_restart = self._container.format.flags & _RESTARTS_CLOCK
         origin: Fraction | None = None
         elapsed = -period
         for frame in self._decoded():
@@ -114,7 +115,7 @@ class Video:
                 return
             yield from self._decode(packet)
 
-    def _decode(self, packet: av.Packet | None) -> Iterator[av.VideoFrame]:
+    def _decode(self, packet: "av.Packet[Any] | None") -> Iterator[av.VideoFrame]:
         try:
             frames, logged = self._watch(self._stream.decode, packet)
         except av.FFmpegError:

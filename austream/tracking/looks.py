@@ -94,7 +94,7 @@ def _colours(image: Image, landmarks: Floats) -> Floats:
     def mean_of_sides(where: Floats) -> Floats:
         return cv2.remap(thumbnail, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE).mean(
             0
-        )  # type: ignore[call-overload]
+        )
 
     centre = _THUMBNAIL_SIDE / 2
     beyond = [centre + (points[_HAIR_POINTS] - centre) * reach for reach in _HAIR_REACHES]

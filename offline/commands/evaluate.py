@@ -63,7 +63,7 @@ def command(
     with naming(output, "write"):
         output.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=output) as drafts:
-            rows = []
+            rows: list[tuple[object, ...]] = []
             for experiment in run_experiments(
                 corpus, chosen, model, predictions, Path(drafts), data.quiet
             ):

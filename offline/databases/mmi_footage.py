@@ -1,7 +1,7 @@
 """Many MMI clips are stored sideways, and some show a profile in a mirror beside the face."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -23,7 +23,7 @@ _ROOM: Final = 0.6  # kept on each side of the face, in crops of the mesh
 
 @dataclass(frozen=True)
 class TurnedClip(Clip):
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         with closing(super().frames(finder)) as opening:
             trials = [
                 f.image for f in islice(opening, 0, _FRAMES_TRIED * _FRAMES_APART, _FRAMES_APART)

@@ -33,7 +33,7 @@ def cross_validate(experiment: Experiment, plan: Plan, quiet: bool) -> None:
     training_sets = [[block for block in range(len(blocks)) if block not in fold] for fold in folds]
     splits = {_PRESENCE: protocol.threshold} | ({_MEAN: None} if protocol.split_at_mean else {})
     plan = replace(plan, methods=tuple(Method), inner_folds=_INNER_FOLDS, splits=splits)
-    relations = protocol.links_from and _relations_in(protocol.links_from, dataset)
+    relations = _relations_in(protocol.links_from, dataset) if protocol.links_from else None
     with Progress(protocol.name, len(folds) * (dataset.heads + 2), "steps", quiet) as progress:
         fits = fit_sets(
             dataset, blocks, training_sets, plan, relations, lambda: progress.advance(1)

@@ -24,7 +24,7 @@ class Moments:
     @classmethod
     def zero(cls, features: int, pattern: Ints) -> Self:
         patterns, tasks = int(pattern.max()) + 1, len(pattern)
-        shapes = (
+        shapes: tuple[int | tuple[int, ...], ...] = (
             patterns,
             (patterns, features),
             (patterns, features, features),

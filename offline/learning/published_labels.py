@@ -49,7 +49,7 @@ def maximum_entropy(joint: Floats) -> tuple[Ints, Floats]:
         probabilities, log_partition = distribution(flat.reshape(count, count))
         pairs = states.T @ (states * probabilities[:, None])
         value = log_partition - flat @ joint.ravel() + slack * flat @ flat / 2
-        return value, (pairs - joint).ravel() + slack * flat
+        return float(value), (pairs - joint).ravel() + slack * flat
 
     fit = minimize(dual, np.zeros(count**2), jac=True, method="L-BFGS-B", options={"ftol": 1e-11})
     return states.astype(np.int8), distribution(fit.x.reshape(count, count))[0]

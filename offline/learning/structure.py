@@ -22,7 +22,7 @@ def family_counts(states: Ints, weights: Floats, node: int, parents: tuple[int, 
 def best_structure(states: Ints, weights: Floats, max_parents: int = MAX_PARENTS) -> Parents:
     """Return each node's parents. `states` is (cases, nodes) of 0 and 1; `weights` counts cases."""
     states, inverse = np.unique(states.astype(np.uint8), axis=0, return_inverse=True)
-    weights = np.bincount(inverse, weights)
+    weights = np.bincount(inverse, weights).astype(float)
     count = states.shape[1]
     # A family's log-likelihood is a difference of two sums that other families share.
     n_log_n = {

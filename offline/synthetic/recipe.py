@@ -2,7 +2,7 @@
 
 import hashlib
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -54,7 +54,7 @@ class Rendered(Footage):
     first_is_neutral = True
     sitting: Sitting
 
-    def frames(self, finder: Finder) -> Iterator[Frame]:
+    def frames(self, finder: Finder) -> Generator[Frame]:
         for number, picture in enumerate(self.sitting.pictures(), 1):
             yield Frame(picture, number, 0.0, str(self.sitting.portrait))
 
@@ -95,10 +95,10 @@ def read_recipe(path: Path) -> Recipe:
 
 
 def rendered_database(recipe: Recipe, assets: Path) -> Database:
-    kit = _find(assets, f"{recipe.kit}*")
+    kit = find_asset(assets, f"{recipe.kit}*")
     people = []
     for portraits in recipe.portraits:
-        folder = _find(assets, portraits.folder)
+        folder = find_asset(assets, portraits.folder)
         for person in portraits.people:
             photos = [
                 folder / name.format(person) for name in (portraits.frontal, *portraits.turned)
@@ -127,7 +127,7 @@ def rendered_database(recipe: Recipe, assets: Path) -> Database:
     )
 
 
-def _find(assets: Path, pattern: str) -> Path:
+def find_asset(assets: Path, pattern: str) -> Path:
     for depth in range(_ASSET_DEPTH):
         if found := sorted(assets.glob("*/" * depth + pattern)):
             return found[0]
@@ -140,7 +140,7 @@ def _recording(subject: str, sitting: Sitting) -> Recording:
     shots = sitting.shots()
     right, left = np.array([shot.expression.intensity for shot in shots]).transpose(1, 0, 2)
     covered = np.array([shot.covered for shot in shots], float)
-    labels, clear = Labels.uncoded(len(shots)), ~covered.any(1)
+    labels, clear = Labels.uncoded(len(shots)), covered.sum(1) == 0
     for unit, intensities in zip(LEARNED_UNITS, ((left + right) / 2).T, strict=True):
         labels.set(clear, unit, intensities[clear])
     gaze = np.array([gaze_angles(shot.scene.view, level=True) for shot in shots])

@@ -7,7 +7,7 @@ from typing import Final
 import cv2
 import numpy as np
 
-from austream.arrays import Floats, Image, Ints
+from austream.arrays import Bools, Floats, Image, Ints
 from offline.synthetic.accessories import Strokes
 from offline.synthetic.muscles import Expression
 from offline.synthetic.person import Person
@@ -192,7 +192,7 @@ class _Shot:
     def _light_near(self, points: list[int]) -> float:
         return (float(self.irradiance[self.rig.landmarks[points]].mean()) + 1) / 2
 
-    def _sample(self, values: list[Floats], where: Ints) -> Floats:
+    def _sample(self, values: list[Floats | Bools], where: Ints) -> Floats:
         triangle, weights = self.fragments
         chosen = Fragments(triangle.ravel()[where], weights.reshape(-1, 2)[where])
         return self._spread(np.column_stack(values), chosen)
