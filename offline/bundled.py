@@ -63,7 +63,10 @@ _STILLS: Final = {
     "surprise": _Still({1: _EFFORT, 2: _EFFORT, 5: 0.6, 26: 0.6}),
     "wince": _Still({4: _EFFORT, 6: _EFFORT, 7: _EFFORT, 9: 0.6, 10: 0.6, 20: 0.5, 25: 0.6}),
     **{f"{code(unit)} left": _Still({unit: 0.9}, {unit: 1.0}) for unit in SIDED_UNITS},
-    **{name: _Still(view={name: 0.3}) for name in ("pitch", "yaw", "roll", "gaze_right", "gaze_down")},
+    **{
+        name: _Still(view={name: 0.3})
+        for name in ("pitch", "yaw", "roll", "gaze_right", "gaze_down")
+    },
     "gaze up and left": _Still(view={"gaze_right": -0.25, "gaze_down": -0.2}),
     "turned far": _Still(view={"yaw": 1.05}),
     "side light": _Still(light=Light((1.5, 0.4, 0.9), ambient=0.25)),
@@ -75,18 +78,27 @@ _STILLS: Final = {
 def main(assets: Path) -> None:
     rig, composites = load_rig(find_asset(assets, "ICT-FaceKit*")), find_asset(assets, "composites")
     people = {
-        name: random_person(rig, fit_head(rig, composites / f"{name}.jpg"), np.random.default_rng(n), variety=0)
+        name: random_person(
+            rig, fit_head(rig, composites / f"{name}.jpg"), np.random.default_rng(n), variety=0
+        )
         for n, name in enumerate(_PEOPLE)
     }
     _FIXTURES.mkdir(exist_ok=True)
     truth = {}
     for name, person in people.items():
         shots = {title: _shot(person, still) for title, still in _STILLS.items()}
-        _write_video(_FIXTURES / f"{name}.mp4", (_picture(person, *shot) for shot in shots.values()), quality=17)
+        _write_video(
+            _FIXTURES / f"{name}.mp4",
+            (_picture(person, *shot) for shot in shots.values()),
+            quality=14,
+        )
         for title, (expression, scene) in shots.items():
             grades = zip(LEARNED_UNITS, expression.intensity.mean(0).round(2).tolist(), strict=True)
             gaze = [round(angle, 3) for angle in gaze_angles(scene.view)]
-            truth[title] = {"intensities": {unit: grade for unit, grade in grades if grade}, "gaze": gaze}
+            truth[title] = {
+                "intensities": {unit: grade for unit, grade in grades if grade},
+                "gaze": gaze,
+            }
     (_FIXTURES / "stills.json").write_text(json.dumps(truth) + "\n")
 
     star = people[_PEOPLE[0]]
@@ -98,7 +110,11 @@ def _shot(person: Person, still: _Still, side: int = 320) -> tuple[Expression, S
     random = np.random.default_rng(0)
     view = View(span=_SPAN, **still.view)
     expression = express(person.rig, still.efforts, random, still.leftward, view.gaze_down)
-    worn = {"": [], "glasses": [random_glasses(random)], "hand": random_cover(np.random.default_rng(1), -7)}
+    worn = {
+        "": [],
+        "glasses": random_glasses(random),
+        "hand": random_cover(np.random.default_rng(1), -7),
+    }
     return expression, Scene(view, still.light, Camera(side), worn[still.wearing], backdrop=7)
 
 
@@ -113,9 +129,17 @@ def _demo(person: Person) -> Iterator[Image]:
             ramp = min(0.4, (end - start) / 3)
             rise = min(1, (now - start) / ramp, (end - now) / ramp)
             if rise > 0:
-                efforts |= {unit: effort * math.sin(rise * math.pi / 2) for unit, effort in peak.items()}
+                efforts |= {
+                    unit: effort * math.sin(rise * math.pi / 2) for unit, effort in peak.items()
+                }
         yaw, pitch = 0.18 * math.sin(0.8 * now), 0.05 * math.sin(1.3 * now)
-        view = {"yaw": yaw, "pitch": pitch, "roll": 0.05 * math.sin(0.5 * now), "gaze_right": yaw, "gaze_down": -pitch}
+        view = {
+            "yaw": yaw,
+            "pitch": pitch,
+            "roll": 0.05 * math.sin(0.5 * now),
+            "gaze_right": yaw,
+            "gaze_down": -pitch,
+        }
         yield _picture(person, *_shot(person, _Still(efforts, view=view), side=400))
 
 

@@ -60,7 +60,8 @@ class Corpus:
                 say(f"{database.title}: {note}")
         if not quiet:
             say(
-                f"Features are cached in {self.cache.folder}. They describe faces: guard it as you do the data."
+                f"Features are cached in {self.cache.folder}. They describe faces: guard it as you "
+                "do the data."
             )
         recordings = [recording for database in databases for recording in database.recordings]
         entries = iter(self.cache.extract(recordings, self._options.jobs, quiet))
@@ -77,6 +78,7 @@ class Corpus:
             listing = self.cache.folder / "frames_without_face.csv"
             write_sheet(listing, ("file", "frame"), faceless)
             say(
-                f"No face was found in {counted(len(faceless), 'labelled frame')}; {listing} lists them."
+                f"No face was found in {counted(len(faceless), 'labelled frame')}; "
+                f"{listing} lists them."
             )
         return extracted

@@ -11,11 +11,11 @@ from austream.baselines.rest import SURELY_ACTIVE, restfulness, unrest
 CALIBRATION_SECONDS: Final = 2.0
 _SETTLING_SECONDS: Final = 0.3  # of rest, until a baseline counts in full
 _MEMORY_SECONDS: Final = 4.0  # of rest, after which older rest has faded to a third
-_SOFTNESS: Final = 0.2  # this much more unrest than the calmest frames cuts a weight to a third
-_FREE_RISE: Final = 0.5  # by which one AU may exceed the baseline's, as noise
+_SOFTNESS: Final = 0.5  # this much more unrest than the calmest frames cuts a weight to a third
+_FREE_RISE: Final = 1.5  # by which one AU may exceed the baseline's, as noise
 # New light or glasses can make rest look less calm, so the standard eases, slowly and not far.
-_EASING_PER_SECOND: Final = 0.05
-_MOST_EASING: Final = 0.5
+_EASING_PER_SECOND: Final = 0.15
+_MOST_EASING: Final = 1.5
 
 
 class Baseline(Protocol):
@@ -23,7 +23,7 @@ class Baseline(Protocol):
     settled: float  # from 0 to 1
 
     def update(self, features: Floats, efforts: Floats, seconds: float) -> None:
-        """Take in a frame, with its rough AU intensities, that stands for so many seconds."""
+        """Take in a frame, with the read-out `Aids.effort`, that stands for so many seconds."""
 
 
 class FixedBaseline:

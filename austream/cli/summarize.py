@@ -37,6 +37,7 @@ def command(
     summarize(found, files, min_confidence, overwrite, quiet)
     if not quiet:
         say(
-            f"{counted(len(found), 'recording')}: saved {files.summary}, {files.episodes} and {files.elan}"
+            f"{counted(len(found), 'recording')}: saved {files.summary}, {files.episodes} and "
+            f"{files.elan}"
         )
     return complain([result.problem for result in found if result.problem])

@@ -35,7 +35,10 @@ def save_model(model: Model, path: Path) -> None:
         "provenance": model.provenance,
     }
     linears = dict(zip(_HEADS, model.heads, strict=False)) | model.aids._asdict()
-    parts: dict[str, Linear | GaussianNodes | JunctionTree] = linears | {"nodes": model.nodes, "tree": model.tree}
+    parts: dict[str, Linear | GaussianNodes | JunctionTree] = linears | {
+        "nodes": model.nodes,
+        "tree": model.tree,
+    }
     arrays = {
         f"{part}/{name}": array
         for part, members in parts.items()

@@ -11,7 +11,7 @@ from austream.model.inference import GaussianNodes
 from austream.model.junction_tree import JunctionTree
 
 # The baseline-free head keeps a say even beside a settled baseline, since their errors differ.
-_MOST_BASELINE_TRUST: Final = 0.7
+_MOST_BASELINE_TRUST: Final = 0.8
 
 
 class Linear(NamedTuple):
@@ -32,7 +32,7 @@ class Prior(NamedTuple):
 class Aids(NamedTuple):
     """Read-outs that only renders can teach. A model trained on real faces inherits them."""
 
-    effort: Linear  # rough intensities of all learned AUs, to tell when a face is at rest
+    effort: Linear  # every learned AU, in standard deviations of faces at rest
     identity: Linear  # a direction that differs between people more than between expressions
     cover: Linear  # whether something hides the upper, and the lower face
     gaze_right: Linear  # from asymmetric features

@@ -78,7 +78,8 @@ def run_batch(
     if not outputs.quiet:
         done, skipped = len(pending) - len(failures), len(tasks) - len(pending)
         say(
-            f"{results}: {counted(done, 'recording')} analysed, {skipped:,} done before, {len(failures):,} failed"
+            f"{results}: {counted(done, 'recording')} analysed, {skipped:,} done before, "
+            f"{len(failures):,} failed"
         )
     return [failures[task] for task in tasks if task in failures]
 

@@ -33,7 +33,8 @@ def read_manifest(path: Path, study: Path | None) -> list[Listing]:
             ):
                 raise sheet.error(
                     row,
-                    f"this person and session already have the baseline {baselines[listing.sitting]}",
+                    "this person and session already have the baseline "
+                    f"{baselines[listing.sitting]}",
                 )
     if not listings:
         raise AustreamError(f"{path}: has no rows below its header")

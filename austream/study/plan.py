@@ -86,7 +86,9 @@ def still_to_do(tasks: Sequence[Task], results: Path) -> list[Task]:
         record = read_sidecar(csv)
         if record is None and (csv.exists() or sidecar_path(csv).exists()):
             clashes.append(f"{csv}: is not austream's, or has lost its JSON")
-        elif not (record and csv.exists() and task.source.exists()) or (not record.get("completed") and record["input"].get("fingerprint")):
+        elif not (record and csv.exists() and task.source.exists()) or (
+            not record.get("completed") and record["input"].get("fingerprint")
+        ):
             pending.append(task)
         elif differences := _differences(task, record):
             clashes.append(f"{csv}: was made with another {', '.join(differences)}")

@@ -41,7 +41,8 @@ def command(
     check_learnable(dataset, least_subjects=2)
     if dataset.too_rare:
         say(
-            f"Left out, for want of {LEAST_CASES} frames with it and {LEAST_CASES} without: {', '.join(map(code, dataset.too_rare))}"
+            f"Left out, for want of {LEAST_CASES} frames with it and {LEAST_CASES} without: "
+            f"{', '.join(map(code, dataset.too_rare))}"
         )
     if dataset.heads == 1:
         say("Too few of the frames have a baseline, so this model will work without one.")
@@ -50,5 +51,6 @@ def command(
     save_model(model, output)
     if not data.quiet:
         say(
-            f"Saved {output}, with {len(model.units)} AUs. `austream info {output}` gives its scores."
+            f"Saved {output}, with {len(model.units)} AUs. `austream info {output}` "
+            "gives its scores."
         )

@@ -55,7 +55,8 @@ def read(root: Path) -> Database:
         for frame in frames:
             if frame not in photos:
                 raise AustreamError(
-                    f"{files[frame]}: labels a frame that is missing; expected {sequence}{frame:03d}.png"
+                    f"{files[frame]}: labels a frame that is missing; expected "
+                    f"{sequence}{frame:03d}.png"
                 )
         labels = Labels.of([_grades(files[frame]) for frame in frames])
         footage, source = NumberedPhotos(photos, _ASSUMED_RATE), str(files[frames[0]].parent)

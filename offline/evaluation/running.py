@@ -69,7 +69,10 @@ def _model_to_score(corpus: Corpus, path: Path | None) -> Model | None:
     for database in corpus.real:
         if seen := finished_model.seen_subjects(model, database):
             listed = ", ".join(seen[:_SUBJECTS_NAMED]) + ", ..." * (len(seen) > _SUBJECTS_NAMED)
-            refusal = f"{path or DEFAULT_MODEL.name}: was trained on {len(seen)} of the subjects in {database.title} ({listed})"
+            refusal = (
+                f"{path or DEFAULT_MODEL.name}: was trained on {len(seen)} of the subjects in "
+                f"{database.title} ({listed})"
+            )
             if path:
                 raise AustreamError(
                     f"{refusal}; leave them out, or rename them if they are other people"
@@ -83,7 +86,8 @@ def _score(experiment: Experiment, model: Model | None, tool: OtherTool | None) 
     dataset, threshold = experiment.dataset, experiment.protocol.threshold
     if not dataset.units:
         raise AustreamError(
-            f"{experiment.protocol.database.title}: has no AU to score, with frames for and against it"
+            f"{experiment.protocol.database.title}: has no AU to score, with frames for "
+            "and against it"
         )
     for member in dataset.members:
         predictions = {}

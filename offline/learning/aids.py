@@ -15,6 +15,7 @@ from offline.learning.regression import Method, Regression
 _IDENTITY_DIRECTIONS: Final = 64
 _IDENTITY_RIDGE: Final = 0.05
 _EFFORT_RIDGE: Final = 1.0
+_LEAST_SPREAD: Final = 0.1  # FACS grades
 _SIDES_RIDGE: Final = 0.3
 _GAZE_RIDGE: Final = 0.1
 _COVER_RIDGE: Final = 0.1
@@ -35,8 +36,11 @@ def learn_aids(entries: Sequence[Extracted]) -> Aids:
     with_baseline = clear & (gathered("settled") > 0)
     intensity = np.concatenate([entry.recording.labels.intensity for entry, _ in rendered])[found]
     subjects = np.concatenate([[e.recording.subject] * len(e.found) for e, _ in rendered])[found]
+    at_rest = [e.array("absolute")[e.found] for e in entries if not e.recording.truth]
     return Aids(
-        effort=_ridge(symmetric[clear], intensity[clear], _EFFORT_RIDGE),
+        effort=_standardised(
+            _ridge(symmetric[clear], intensity[clear], _EFFORT_RIDGE), np.concatenate(at_rest)
+        ),
         identity=_discriminant(symmetric[clear], subjects[clear]),
         cover=_ridge(symmetric, covered, _COVER_RIDGE),
         gaze_right=_odd(_ridge(asymmetric[clear], gaze[clear, :1], _GAZE_RIDGE)),
@@ -56,6 +60,13 @@ def _ridge(features: Floats, targets: Floats, ridge: float) -> Linear:
     moments.add_rows(features, targets.astype(float), np.ones(len(features)))
     linear = Regression(moments, [range(tasks)]).fit(Method.SINGLE_TASK, [ridge])
     return Linear(*(field.astype(np.float32) for field in linear))
+
+
+def _standardised(linear: Linear, at_rest: Floats) -> Linear:
+    """Rescale so that each output has mean 0 and about unit spread on real faces at rest."""
+    outputs = linear(at_rest.astype(np.float32))
+    spread = np.hypot(outputs.std(0), _LEAST_SPREAD)
+    return Linear(linear.weights / spread[:, None], (linear.bias - outputs.mean(0)) / spread)
 
 
 def _odd(linear: Linear) -> Linear:

@@ -19,7 +19,8 @@ def print_model(model: Model, path: Path) -> None:
     print_text(f"SHA-256 {digest}")
     baselines = "with or without a baseline" if model.uses_baseline else "without a baseline"
     print_text(
-        f"Trained by austream {about.get('version')} with seed {about.get('seed')}. Works {baselines}."
+        f"Trained by austream {about.get('version')} with seed {about.get('seed')}. Works "
+        f"{baselines}."
     )
     for n, group in enumerate(about.get("groups", [])):
         gammas = " and ".join(f"{head[n]:g}" for head in about["gammas"])
@@ -99,8 +100,9 @@ def _print_units(model: Model, held_out: dict[str, dict[str, dict[str, Any]]]) -
 def _print_standing() -> None:
     print_text("Standing on real faces", "bold")
     print_text(
-        "Posed, model-labelled photos of 10 people, shown as video under default settings. They guided "
-        "the design. Nothing is validated against certified coders, on spontaneous pain or on older patients."
+        "Posed, model-labelled photos of 10 people, shown as video under default settings. "
+        "They guided the design. Nothing is validated against certified coders, on "
+        "spontaneous pain or on older patients."
     )
     rows = read_table("standing.csv")
     print_table(list(rows[0]), [list(row.values()) for row in rows], left=2)

@@ -18,7 +18,9 @@ COLUMNS: Final = (
 )
 _MEAN: Final = "mean"
 _CAVEATS: Final = {
-    "disfa": "Four of the paper's MTL + BN ICCs are impossible for their r, so distrust that column.",
+    "disfa": (
+        "Four of the paper's MTL + BN ICCs are impossible for their r, so distrust that column."
+    ),
     "mcmaster": "The paper's ICC is set beside ICC(3,k), which it mostly fits.",
     "ckplus": "The paper's micro F1 cannot be squared with its F1 for each AU.",
     "mmi": "The paper does not say which samples it took, or that its folds part subjects.",
@@ -74,16 +76,18 @@ class ScoreSheet:
             untracked = f"{max(experiment.untracked.values()):,}"
         print_text(f"{protocol.database.title}: {self._folds()}", "bold")
         print_text(
-            f"{experiment.frames:,} frames of {len(experiment.subjects)} subjects ({protocol.frames}). "
-            f"Untracked, and so scored as showing no AU: {untracked}. "
+            f"{experiment.frames:,} frames of {len(experiment.subjects)} subjects "
+            f"({protocol.frames}). Untracked, and so scored as showing no AU: {untracked}. "
             f"Present from intensity {protocol.threshold:g}. Seed {experiment.seed}."
         )
         if len(self._scores) > 2:
             print_text(
-                "+ BN is the most probable explanation, as in the paper; posterior is what austream reports."
+                "+ BN is the most probable explanation, as in the paper; posterior is what "
+                "austream reports."
             )
         print_text(
-            f"Below each figure: its 95% interval by {RESAMPLES:,} resamples of subjects, then any (paper's figure)."
+            f"Below each figure: its 95% interval by {RESAMPLES:,} resamples of subjects, then any "
+            "(paper's figure)."
         )
         rows = [
             [label, *(self._cell(method, metric, -1, interval=True) for method in self._scores)]

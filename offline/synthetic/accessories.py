@@ -1,29 +1,48 @@
 """Glasses, fringes and hands: strokes that turn with the head and ignore its expression."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from austream.arrays import Floats
 
+_BLACK: Final = (0, 0, 0)
+_WHITE: Final = (240, 240, 240)
+
 
 class Strokes(NamedTuple):
     paths: list[Floats]  # each (points, 3), in cm from the point between the eyes
     colour: tuple[float, ...]  # RGB
-    width: float  # cm
+    width: float | None  # cm, or None to fill the paths
+    opacity: float = 1.0
 
 
-def random_glasses(random: np.random.Generator) -> Strokes:
+def random_glasses(random: np.random.Generator) -> list[Strokes]:
     turn = np.linspace(0, 2 * np.pi, 32)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     squared = np.sign(circle) * np.abs(circle) ** random.uniform(0.45, 1)
-    height, drop = random.uniform(1.3, 2.4), random.uniform(0, 0.8)
-    rim = np.column_stack([squared * (2.5, height) + (3.3, -drop), np.full(len(turn), 2.1)])
-    arm = np.array([(5.8, 0.3, 2.0), (7.2, 0.3, -2.0)])
-    bridge = np.array([(-0.9, 0.2, 2.2), (0, 0.5, 2.3), (0.9, 0.2, 2.2)])
+    size = random.uniform(2.2, 2.75), random.uniform(1.3, 2.5)
+    drop, front = random.uniform(-0.3, 0.9), random.uniform(1.5, 2.3)
+    rim = np.column_stack([squared * size + (3.3, -drop), np.full(len(turn), front)])
+    arm = np.array([(3.3 + size[0], 0.3, front), (7.2, 0.3, -2.0)])
+    heights = [random.uniform(0, 0.8)] + [0.85 * size[1] - drop] * (random.random() < 0.3)
+    bridges = [
+        np.array([(-1 - y / 2, y, front), (0, y + 0.2, front), (1 + y / 2, y, front)])
+        for y in heights
+    ]
+    rims = [rim, rim * (-1, 1, 1)]
+    frame = [*rims, arm, arm * (-1, 1, 1), *bridges]
     shade = random.uniform(10, 70) if random.random() < 0.7 else random.uniform(120, 220)
-    paths = [rim, arm, rim * (-1, 1, 1), arm * (-1, 1, 1), bridge]
-    return Strokes(paths, (shade,) * 3, random.uniform(0.06, 0.4))
+    width, fall = random.uniform(0.06, 0.35), (random.normal(0, 0.2), -random.uniform(0.2, 0.7), -1)
+    glints = [own[start : start + 4] for own in rims for start in random.integers(0, 28, 2)]
+    return [
+        Strokes(
+            [path + fall for path in frame], _BLACK, 1.5 * width, opacity=random.uniform(0, 0.3)
+        ),
+        Strokes(rims, (random.uniform(0, 200),) * 3, None, opacity=random.uniform(0, 0.25)),
+        Strokes(frame, (shade,) * 3, width, opacity=random.uniform(0.6, 1)),
+        Strokes(glints, _WHITE, 0.08, opacity=random.random()),
+    ]
 
 
 def random_fringe(random: np.random.Generator) -> Strokes:

@@ -15,28 +15,38 @@ from offline.synthetic.shapes import all_shapes
 # At full effort, each shape's weight lies in this range. Where in it is a person's style.
 _ACTIONS: Final[dict[int, dict[str, tuple[float, float]]]] = {
     1: {"browInnerUp": (0.6, 1.2), "browPeak": (0.1, 0.6)},
-    2: {"browOuterUp": (0.8, 1.1), "browInnerUp": (0, 0.2)},
+    2: {"browOuterUp": (0.8, 1.1), "browInnerUp": (0, 0.2), "eyeWide": (0, 0.2)},
     4: {"browDown": (0.3, 0.9), "knit": (0.5, 1.2), "browDrop": (0.1, 0.8)},
-    5: {"eyeWide": (0.9, 1.4)},
+    5: {"eyeWide": (0.8, 1.3)},
     6: {"cheekRaiser": (0.3, 0.7), "cheekLift": (0.5, 1.1), "eyeSqueeze": (0.2, 0.7)},
     7: {"eyeSquint": (1.0, 1.5), "eyeBlink": (0.05, 0.25), "eyeSqueeze": (0, 0.3)},
     9: {"noseSneer": (0.6, 0.9), "noseScrunch": (0.3, 1.0), "knit": (0, 0.3)},
-    10: {"mouthUpperUp": (0.4, 0.8), "mouthShrugUpper": (0, 0.4), "upperLipSquare": (0, 0.7)},
-    12: {"mouthSmile": (0.8, 1.1), "lipsWide": (0, 0.4), "cornersUp": (0, 1), "lipsThin": (0, 0.3)},
+    10: {
+        "mouthUpperUp": (0.4, 0.8),
+        "mouthShrugUpper": (0, 0.4),
+        "upperLipSquare": (0, 0.7),
+        "mouthSmile": (0, 0.25),
+    },
+    12: {
+        "mouthSmile": (0.8, 1.1),
+        "lipsWide": (0.2, 0.9),
+        "cornersUp": (0.2, 1.2),
+        "lipsThin": (0, 0.3),
+    },
     14: {"mouthDimple": (0.7, 1.1), "lipsWide": (0, 0.3), "lipsThin": (0, 0.3)},
-    15: {"mouthFrown": (1.0, 1.6), "lipsWide": (0, 0.3)},
+    15: {"mouthFrown": (0.7, 1.3), "lipsWide": (0, 0.3)},
     17: {"mouthShrugLower": (0.7, 1.2), "chinLift": (0.3, 1.2), "mouthFrown": (0, 0.3)},
     18: {"mouthPucker": (0.7, 1.1), "lipsNarrow": (0.4, 1.2)},
     20: {
         "mouthStretch": (0.2, 0.8),
-        "lipsWide": (0.7, 1.5),
-        "mouthSmile": (0.1, 0.55),
+        "lipsWide": (0.5, 1.2),
+        "mouthSmile": (0.15, 0.6),
         "lipsThin": (0, 0.4),
     },
     23: {"lipsThin": (0.6, 0.9), "lipsNarrow": (0.6, 1.2), "mouthPucker": (0, 0.2)},
     24: {"mouthPress": (0.7, 1.1), "lipsThin": (0.4, 0.8)},
-    26: {"jawOpen": (0.38, 0.48)},
-    27: {"jawOpen": (0.4, 0.55)},
+    26: {"jawOpen": (0.42, 0.52)},
+    27: {"jawOpen": (0.35, 0.5)},
     28: {"mouthRollLower": (0.8, 1.1), "mouthRollUpper": (0.8, 1.1), "lipsThin": (0.5, 0.8)},
 }
 # One effort brings on another: (cause, effect, from this effort on, at most this share).
@@ -47,6 +57,7 @@ _SPILLS: Final = (
     (9, 4, 0.1, 0.7),
     (6, 7, 0.2, 1.0),
     (2, 1, 0.0, 0.8),
+    (17, 15, 0.3, 0.8),
 )
 # Movements that are no AU of ours: (shape, chance, greatest weight).
 _DISTRACTIONS: Final = (
@@ -63,6 +74,7 @@ LIP_GAP: Final = (62, 66)
 EYE_GAP: Final = (37, 41)
 # The gap between the lips, in cm, at each intensity of AU25.
 _LIP_GAPS: Final = (0.0, 0.12, 0.35, 0.8, 1.5, 2.4)
+_SLACK_JAW: Final = 0.11
 _CLOSING_FROM: Final = 0.55  # share of the eye's opening below which a coder sees AU43
 _LID_FOLLOWS_GAZE: Final = 1.7  # weight of the lid shapes for each radian
 
@@ -106,6 +118,8 @@ def express(
     # Raised inner brows leave AU4 only its pull toward the middle.
     for shape in ("browDown", "browDrop"):
         weights[shape] *= 1 - np.minimum(1, 1.2 * sided[1])
+    # Teeth hang a little apart behind parted lips, well short of what is coded as a dropped jaw.
+    weights["jawOpen"] += _SLACK_JAW * style.random() * (sided[25].any() or sided[26].any())
     weights["lipsThin"] = np.minimum(weights["lipsThin"], 1.1)
     for shape, weight in (distractions or {}).items():
         weights[shape] += weight

@@ -168,8 +168,13 @@ class _Shot:
         paths = [
             self.project(path + between_eyes)[:, :2].astype(np.int32) for path in strokes.paths
         ]
-        width = max(1, round(strokes.width * _SIDE / self.scene.view.span))
-        cv2.polylines(radiance, paths, False, strokes.colour, width)
+        painted = radiance.copy()
+        if strokes.width is None:
+            cv2.fillPoly(painted, paths, strokes.colour)
+        else:
+            width = max(1, round(strokes.width * _SIDE / self.scene.view.span))
+            cv2.polylines(painted, paths, False, strokes.colour, width)
+        cv2.addWeighted(painted, strokes.opacity, radiance, 1 - strokes.opacity, 0, radiance)
 
     def _unshadowed(self) -> Floats:
         """Return the share of the lamp that reaches each vertex, from a depth map seen from it."""

@@ -26,7 +26,7 @@ _GLASSES_CHANCE: Final = 0.15
 _FRINGE_CHANCE: Final = 0.1
 # Baselines are rarely perfect: the light or the glasses change, or the face was not quite at rest.
 _RELIT_CHANCE: Final = 0.2
-_GLASSES_CHANGE_CHANCE: Final = 0.06
+_GLASSES_CHANGE_CHANCE: Final = 0.12
 _UNRESTED_CHANCE: Final = 0.25
 _UNRESTED_EFFORT: Final = 0.15
 _UNRESTED_UNITS: Final = range(1, 25)  # The slightest parting of lips or lids is plain to see.
@@ -59,7 +59,7 @@ class Sitting:
             random_view(random),
             random_light(random),
             random_camera(random),
-            fringe + [glasses] * wears_glasses,
+            fringe + glasses * wears_glasses,
             backdrop=int(random.integers(2**31)),
         )
         leftover = _UNRESTED_EFFORT * (random.random() < _UNRESTED_CHANCE)
@@ -75,7 +75,7 @@ class Sitting:
             if random.random() < _RELIT_CHANCE:
                 scene = replace(scene, light=random_light(random))
             if random.random() < _GLASSES_CHANGE_CHANCE:
-                scene = replace(scene, accessories=fringe + [glasses] * (not wears_glasses))
+                scene = replace(scene, accessories=fringe + glasses * (not wears_glasses))
             shot = Shot(_random_expression(rig, scene.view, random), scene)
             shots.append(_cover(shot, random) if self.covered else shot)
         return shots

@@ -14,15 +14,15 @@ def methods_paragraph(records: list[dict[str, Any]], least_confidence: float, pa
         else ["Facial action units (AUs) were read from CSV files whose maker is not recorded."]
     )
     sentences += [
-        f"Frames with no face or with a confidence below {least_confidence:g} were treated as missing, and all "
-        "figures were weighted by time.",
-        "An episode is an unbroken stretch in which an AU is present; a blink is an eye closure of at most "
-        f"{BLINK_SECONDS:g} s.",
+        f"Frames with no face or with a confidence below {least_confidence:g} were treated as "
+        "missing, and all figures were weighted by time.",
+        "An episode is an unbroken stretch in which an AU is present; a blink is an eye "
+        f"closure of at most {BLINK_SECONDS:g} s.",
     ]
     if pain:
         sentences.append(
-            "The pain score is PSPI: AU4 + max(AU6, AU7) + max(AU9, AU10), with absent AUs as 0, plus 1 "
-            f"once the eyes have been closed for {BLINK_SECONDS:g} s."
+            "The pain score is PSPI: AU4 + max(AU6, AU7) + max(AU9, AU10), with absent AUs "
+            f"as 0, plus 1 once the eyes have been closed for {BLINK_SECONDS:g} s."
         )
     return " ".join(sentences)
 
@@ -44,15 +44,17 @@ def _analysis(records: list[dict[str, Any]]) -> list[str]:
         else "were in some recordings"
     )
     sentences = [
-        f"Facial action units (AUs) were estimated for every frame with austream {versions} (model {model['name']}, "
-        f"SHA-256 {model['sha256'][:12]}), which tracks landmarks with MediaPipe's face mesh and applies multi-task "
-        "regression to geometric and Gabor features, refined by a Bayesian network over the AUs (after Wang, Yang, "
-        "Gao and Ji, Pattern Recognition).",
+        f"Facial action units (AUs) were estimated for every frame with austream {versions} (model "
+        f"{model['name']}, SHA-256 {model['sha256'][:12]}), which tracks landmarks with "
+        "MediaPipe's face mesh and applies multi-task regression to geometric and Gabor features, "
+        "refined by a Bayesian network over the AUs (after Wang, Yang, Gao and Ji, Pattern "
+        "Recognition).",
         f"Faces were measured {baselines}, and estimates {extent} smoothed over earlier frames.",
     ]
     if model["sha256"] == sha256(DEFAULT_MODEL):
         sentences.append(
-            "The model was trained on rendered faces, and has not been validated against certified FACS coders."
+            "The model was trained on rendered faces, and has not been validated against "
+            "certified FACS coders."
         )
     return sentences
 
@@ -61,5 +63,7 @@ def _baseline(setting: str) -> str:
     return {
         "none": "without a baseline",
         "auto": "against a neutral baseline learned during each recording",
-        "person": "against one neutral baseline for each person and session, where one could be built",
+        "person": (
+            "against one neutral baseline for each person and session, where one could be built"
+        ),
     }.get(setting.partition(":")[0], "against a given neutral baseline")

@@ -1,0 +1,52 @@
+"""Writes the files that tests feed to the product."""
+
+import csv
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+
+def write_video(path, frames, rate=30, times=None, codec="libx264", pixels="yuv420p", options=None, prepare=None):
+    """`times` gives each frame's milliseconds, and `prepare` may adjust the stream."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path.absolute()), "w") as container:
+        quality = {"crf": "14", "preset": "ultrafast"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, rate, quality | (options or {}))
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt = pixels
+        if codec.startswith(("mpeg", "mjpeg")):
+            stream.bit_rate = 8_000_000
+        if times:
+            stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+        if prepare:
+            prepare(stream)
+        for number, picture in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
+            frame.pts = times[number] if times else number
+            frame.time_base = Fraction(1, 1000 if times else rate)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path
+
+
+def write_photo(path, picture):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cv2.imencode(path.suffix.lower(), picture[..., ::-1])[1].tofile(path)
+    return path
+
+
+def write_text(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def column(rows, name):
+    return np.array([float(row[name] or "nan") for row in rows])
