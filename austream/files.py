@@ -38,10 +38,15 @@ def check_output(path: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> No
             raise AustreamError(f"{path}: cannot write: Permission denied")
         if not path.is_file():
             return
-        if any(other.exists() and path.samefile(other) for other in inputs):
-            raise AustreamError(f"{path}: is also an input; choose another output")
+        check_distinct(path, inputs)
     if not overwrite:
         raise AustreamError(f"{path}: already exists; choose another name, or pass --overwrite")
+
+
+def check_distinct(output: Path, inputs: Iterable[Path]) -> None:
+    with naming(output, "write"):
+        if any(other.exists() and output.exists() and output.samefile(other) for other in inputs):
+            raise AustreamError(f"{output}: is also an input; choose another output")
 
 
 def sha256(path: Path) -> str:

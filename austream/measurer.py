@@ -78,17 +78,13 @@ class Measurer:
         measurements = np.array(
             [head(x) for head, x in zip(model.heads, inputs, strict=False)], float
         )
-        smoothing = moving and settings.smoothing
-        if smoothing:
+        if moving and settings.smoothing:
             measurements = self._smoother.smooth(measurements, seen.seconds)
-        bias = self._smoother.bias
         probability, intensity = posterior(
-            model.tree, model.nodes, measurements[None], shares[None], bias
+            model.tree, model.nodes, measurements[None], shares[None]
         )
         values = np.full((3, len(units)), np.nan)
         conform(probability[0], intensity[0], self._graded, values)
-        if smoothing:
-            self._smoother.remember(values[_PRESENCE, : len(bias)])
         if moving and BLINK in units:
             self._derive_blink(values, frame.timestamp)
         return FaceResult(

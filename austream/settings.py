@@ -74,6 +74,10 @@ class Settings:
             raise UsageError(f"--end must be after --start ({self.start:g}), not {self.end:g}")
 
     @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.model_file, self.baseline_file) if path]
+
+    @property
     def model_file(self) -> Path | None:
         return Path(self.model) if self.model else None
 

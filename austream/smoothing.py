@@ -10,35 +10,37 @@ from austream.kernels import kernel
 from austream.model.inference import ABSENT, PRESENT, GaussianNodes
 
 TIME_CONSTANT: Final = 0.15  # seconds, for changes as small as noise
-# A change of this share of the way from absent to present is not smoothed at all.
-_PASSING_SHARE: Final = 0.3
-_STICKINESS: Final = 1.0  # log odds in favour of the previous frame's presence
+# Both are shares of the way from a typical absent measurement to a typical present one.
+_PASSING_SHARE: Final = 0.2  # a change this large is not smoothed at all
+_PLAY_SHARE: Final = 0.025  # the output holds still while the average strays no further
 
 
 class Smoother:
     def __init__(self, nodes: GaussianNodes) -> None:
         centres = nodes.intercept + nodes.slope * nodes.intensity_mean
-        contrast = np.abs(centres[:, PRESENT] - centres[:, ABSENT])
-        self._passing = np.maximum(_PASSING_SHARE * contrast, 1e-6)
-        self._level = np.full(contrast.shape, np.nan)
-        self.bias: Floats = np.zeros(contrast.shape[1])
+        self._contrast = np.maximum(np.abs(centres[:, PRESENT] - centres[:, ABSENT]), 1e-6)
+        self._average, self._output = np.full((2, *self._contrast.shape), np.nan)
 
     def smooth(self, measurements: Floats, seconds: float) -> Floats:
         """Return the (heads, units) measurements steadied, `seconds` after the previous ones."""
         memory = math.exp(-seconds / TIME_CONSTANT)
-        _approach(self._level, measurements, self._passing, memory)
-        return self._level
-
-    def remember(self, presence: Floats) -> None:
-        """Without this, an AU that rests near its threshold would flicker."""
-        self.bias = _STICKINESS * (2.0 * presence - 1)
+        _follow(measurements, self._contrast, memory, self._average, self._output)
+        return self._output
 
 
 @kernel
-def _approach(level: Floats, target: Floats, passing: Floats, memory: float) -> None:
-    for head in range(level.shape[0]):
-        for unit in range(level.shape[1]):
-            lag = level[head, unit] - target[head, unit]
-            kept = memory * (1 - (lag / passing[head, unit]) ** 2)
-            # NaN, before the first frame, also fails this test.
-            level[head, unit] = target[head, unit] + (kept * lag if kept > 0 else 0)
+def _follow(
+    measurements: Floats, contrast: Floats, memory: float, average: Floats, output: Floats
+) -> None:
+    for head in range(measurements.shape[0]):
+        for unit in range(measurements.shape[1]):
+            at = head, unit
+            lag = average[at] - measurements[at]
+            kept = memory * (1 - (lag / (_PASSING_SHARE * contrast[at])) ** 2)
+            if kept > 0:
+                average[at] = measurements[at] + kept * lag
+                # Without some play, an AU that rests near its threshold would still flicker.
+                play = _PLAY_SHARE * contrast[at]
+                output[at] = min(max(output[at], average[at] - play), average[at] + play)
+            else:  # NaN, before the first frame, also ends up here.
+                average[at] = output[at] = measurements[at]

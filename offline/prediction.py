@@ -47,7 +47,7 @@ def by_posterior(
     as_reported: bool = True,
 ) -> Prediction:
     """`as_reported` applies the CSV's rules, which hold where L means presence."""
-    probability, intensity = posterior(tree, nodes, *measured, np.zeros(len(graded)))
+    probability, intensity = posterior(tree, nodes, *measured)
     if not as_reported:
         return Prediction((probability >= 0.5).astype(float), np.where(graded, intensity, np.nan))
     values = np.empty((3, probability.size))

@@ -25,7 +25,7 @@ from austream.stream import ahead
 from austream.tracking.finder import Finder
 
 _CALMEST_KEPT: Final = 60  # frames
-_AS_CALM: Final = 1.0  # more unrest than the calmest frame's
+_AS_CALM: Final = 0.8  # more unrest than the calmest frame's
 _ALIKE_PIXELS: Final = 1.0  # frames whose landmarks differ by more would blur the average
 
 

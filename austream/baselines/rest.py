@@ -6,17 +6,21 @@ import numpy as np
 
 from austream.arrays import Floats
 from austream.tracking.quality import ramp
+from austream.units import LEARNED_UNITS
 
 # Unrest below which a face is surely at rest, and above which it surely is not. Between the two
 # lie both faint expressions and the faces whose rest looks like one.
-SURELY_AT_REST: Final = 4.0
-SURELY_ACTIVE: Final = 5.8
+SURELY_AT_REST: Final = 3.4
+SURELY_ACTIVE: Final = 5.0
+# Many faces rest with low brows or narrow eyes, but few with a smile.
+_WEIGHTS: Final = np.where(np.array(LEARNED_UNITS) == 12, 1.5, 1.0)
 
 
 def unrest(efforts: Floats) -> float:
     """Return how far the AUs together exceed those of faces at rest, in standard deviations."""
-    active = np.maximum(efforts, 0)
-    return float(active @ active) ** 0.5
+    # The fourth power lets one clear AU outweigh the many faint ones of an unusual face.
+    squares = np.square(np.maximum(efforts, 0) * _WEIGHTS)
+    return float(squares @ squares) ** 0.25
 
 
 def restfulness(level: float) -> float:

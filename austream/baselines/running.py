@@ -11,11 +11,11 @@ from austream.baselines.rest import SURELY_ACTIVE, restfulness, unrest
 CALIBRATION_SECONDS: Final = 2.0
 _SETTLING_SECONDS: Final = 0.3  # of rest, until a baseline counts in full
 _MEMORY_SECONDS: Final = 4.0  # of rest, after which older rest has faded to a third
-_SOFTNESS: Final = 0.5  # this much more unrest than the calmest frames cuts a weight to a third
+_SOFTNESS: Final = 0.4  # this much more unrest than the calmest frames cuts a weight to a third
 _FREE_RISE: Final = 1.5  # by which one AU may exceed the baseline's, as noise
 # New light or glasses can make rest look less calm, so the standard eases, slowly and not far.
-_EASING_PER_SECOND: Final = 0.15
-_MOST_EASING: Final = 1.5
+_EASING_PER_SECOND: Final = 0.1
+_MOST_EASING: Final = 1.2
 
 
 class Baseline(Protocol):

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from austream.cli.options import CameraOptions, complain, prepare_runtime
 from austream.errors import UsageError
+from austream.files import check_distinct
 from austream.outputs import Outputs
 from austream.settings import Settings
 from austream.sources.names import is_photo
@@ -80,6 +81,8 @@ def command(
         raise UsageError("give a video, photos, a folder or --camera 0; try `austream demo`")
     if many and (live or outputs.streamed or outputs.overlay):
         raise UsageError("--live, --jsonl, --osc, --lsl and --overlay take one recording")
+    for output in filter(None, (outputs.output, outputs.overlay)):
+        check_distinct(output, settings.files)
     prepare_runtime(outputs.quiet)
     if many:
         from austream.study.batch import run_batch

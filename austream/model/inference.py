@@ -30,19 +30,17 @@ class GaussianNodes(NamedTuple):
 
 @kernel
 def posterior(
-    tree: JunctionTree, nodes: GaussianNodes, measurements: Floats, shares: Floats, bias: Floats
+    tree: JunctionTree, nodes: GaussianNodes, measurements: Floats, shares: Floats
 ) -> tuple[Floats, Floats]:
     """Return the probability of presence and the mean intensity, each (frames, units).
 
     `measurements` is (frames, heads, units), and `shares` (frames, heads) weighs the heads'
-    log-likelihoods. `bias` (units,) is further evidence, as a log ratio.
+    log-likelihoods.
     """
     frames, _, units = measurements.shape
     probability, intensity = np.empty((frames, units)), np.empty((frames, units))
     for frame in range(frames):
         log_ratios, means = _evidence(nodes, measurements[frame], shares[frame], False)
-        for unit in range(units):
-            log_ratios[unit] += bias[unit]
         present = marginals(tree, log_ratios)
         for unit in range(units):
             p = present[unit]

@@ -31,6 +31,7 @@ class _Case(NamedTuple):
     subject: str
     neutral: Path | None
     grades: dict[int, float]
+    lettered: set[int]  # AUs written as A, which unlike 1 is surely a grade
 
 
 def read(paths: Sequence[Path]) -> Database:
@@ -94,7 +95,7 @@ def _read_cases(path: Path, notes: list[str]) -> list[_Case]:
                 f"{path}: expected only 0 and 1 in the column {sheet.columns[position]}"
             )
         # Whether 1 means grade A or just present, the AU is present. No intensity is invented.
-        if suffix != "r" and grades == {1}:
+        if suffix != "r" and grades == {1} and not any(unit in case.lettered for case in cases):
             binary.append(code(unit))
             for case in cases:
                 if case.grades.get(unit) == 1:
@@ -147,8 +148,13 @@ def _case(sheet: Sheet, row: Row, columns: dict[int, tuple[int, str]]) -> _Case:
         frame = int(whole[1])
     grades = {unit: _grade(sheet, row, position) for unit, (position, _) in columns.items()}
     coded = {unit: grade for unit, grade in grades.items() if grade is not None}
+    lettered = {
+        unit for unit, (position, _) in columns.items() if row.cells[position].casefold() == "a"
+    }
     # S01 and s01 are one person, and must not land in different folds.
-    return _Case(f"{sheet.path}, line {row.line}", file, frame, subject.casefold(), neutral, coded)
+    return _Case(
+        f"{sheet.path}, line {row.line}", file, frame, subject.casefold(), neutral, coded, lettered
+    )
 
 
 def _grade(sheet: Sheet, row: Row, position: int) -> float | None:

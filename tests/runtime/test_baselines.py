@@ -55,23 +55,38 @@ def test_none_never_settles_and_a_file_is_settled_at_once(smile_clip):
 
 def test_a_given_baseline_does_not_pass_to_another_person(play):
     neutral = write_photo(Path("neutral.png"), still())
-    results = play(script(("smile", 3)) + script(("smile", 3), person="m_african"), baseline=neutral)
+    results = play(
+        script(("smile", 3)) + script(("smile", 3), person="m_african"), baseline=neutral
+    )
     assert [result.faces[0].baseline for result in results] == [1, 1, 1, 0, 0, 0]
 
 
 def test_a_saved_baseline_a_clip_and_a_photo_agree(cli):
-    clip = write_video(Path("mostly_smiling.mp4"), noisy(script(("smile", 40), ("rest", 10), ("wince", 20))))
+    clip = write_video(
+        Path("mostly_smiling.mp4"), noisy(script(("smile", 40), ("rest", 10), ("wince", 20)))
+    )
     assert "picture of the face" in cli("calibrate", clip, "-o", "me.baseline").err
-    photo, neutral = write_photo(Path("wince.png"), still("wince")), write_photo(Path("rest.png"), still())
-    saved, from_clip, from_photo = (austream.analyze(photo, austream.Settings(baseline=b)) for b in ("me.baseline", clip, neutral))
+    photo, neutral = (
+        write_photo(Path("wince.png"), still("wince")),
+        write_photo(Path("rest.png"), still()),
+    )
+    saved, from_clip, from_photo = (
+        austream.analyze(photo, austream.Settings(baseline=b))
+        for b in ("me.baseline", clip, neutral)
+    )
     for name in ("AU04_r", "AU06_r", "AU12_r", "AU25_r"):
         assert saved[name] == from_clip[name] == pytest.approx(from_photo[name], abs=0.3)
     cli("calibrate", clip, "-o", "me.baseline", check=False).failed_with("already exists")
 
 
 def test_calibration_refuses_what_holds_no_rest(cli):
-    smiling, wall = write_video(Path("smiling.mp4"), script(("smile", 10))), write_photo(Path("wall.png"), scene())
-    cli("calibrate", smiling, "-o", "me.baseline", check=False).failed_with("smiling.mp4", "never at rest")
+    smiling, wall = (
+        write_video(Path("smiling.mp4"), script(("smile", 10))),
+        write_photo(Path("wall.png"), scene()),
+    )
+    cli("calibrate", smiling, "-o", "me.baseline", check=False).failed_with(
+        "smiling.mp4", "never at rest"
+    )
     cli(smiling, "--baseline", wall, check=False).failed_with("wall.png", "no clear face")
     assert sorted(os.listdir()) == ["smiling.mp4", "wall.png"]
 

@@ -15,7 +15,10 @@ from tests.support.media import column, read_rows, write_photo, write_video
 from tests.support.processes import row_count, start, wait_until
 from tests.support.renders import TRUTH, scene, script, still
 
-UNITS = [f"AU{n:02d}" for n in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 27, 28, 43, 45)]
+UNITS = [
+    f"AU{n:02d}"
+    for n in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 27, 28, 43, 45)
+]
 POSE = [f"pose_{axis}" for axis in ("Tx", "Ty", "Tz", "Rx", "Ry", "Rz")]
 MEASURES = [f"{unit}_{suffix}" for suffix in "rcp" for unit in UNITS]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -25,7 +28,16 @@ def test_a_video_becomes_a_csv_and_its_json_with_no_noise(smile_clip):
     process = start(smile_clip, "--quiet")
     assert (*process.communicate(), process.returncode) == ("", "", 0)
     rows = read_rows(Path("smile.mp4.csv"))
-    assert list(rows[0]) == ["frame", "face_id", "timestamp", "confidence", "success", *POSE, *MEASURES, "baseline"]
+    assert list(rows[0]) == [
+        "frame",
+        "face_id",
+        "timestamp",
+        "confidence",
+        "success",
+        *POSE,
+        *MEASURES,
+        "baseline",
+    ]
     assert column(rows, "AU12_c").tolist() == [0] * 15 + [1] * 15 + [0] * 15
     record = json.loads(Path("smile.mp4.json").read_text())
     assert (record["completed"], record["version"]) == (True, __version__)
@@ -73,7 +85,9 @@ def test_files_are_replaced_only_when_asked(cli, smile_clip):
 
 def test_the_baseline_is_not_replaced_by_the_result(cli, smile_clip):
     neutral = write_photo(Path("neutral.png"), still())
-    cli(smile_clip, "--baseline", neutral, "-o", neutral, "--overwrite", check=False).failed_with("also an input")
+    cli(smile_clip, "--baseline", neutral, "-o", neutral, "--overwrite", check=False).failed_with(
+        "also an input"
+    )
 
 
 @posix
@@ -99,7 +113,12 @@ def test_a_full_disk_leaves_whole_rows(cli, smile_clip):
     import resource
 
     cli(smile_clip, "-o", "whole.csv")  # which also compiles the kernels, whose cache is a file
-    process = start(smile_clip, "-o", "out.csv", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)))
+    process = start(
+        smile_clip,
+        "-o",
+        "out.csv",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
+    )
     assert process.communicate()[1].startswith("austream: out.csv: cannot write")
     assert process.returncode == 1
     lines = Path("out.csv").read_text().splitlines(keepends=True)
@@ -118,7 +137,16 @@ def test_a_reader_that_leaves_ends_the_run_quietly(long_clip, option):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--fast"], ["a.mp4", "--faces", "0"], ["a.mp4", "--camera", "0"], ["a.mp4", "--start", "2", "--end", "1"], ["a.mp4", "--face", "mine"], ["--live"], ["train"], ["calibrate", "a.mp4"]],
+    [
+        ["--fast"],
+        ["a.mp4", "--faces", "0"],
+        ["a.mp4", "--camera", "0"],
+        ["a.mp4", "--start", "2", "--end", "1"],
+        ["a.mp4", "--face", "mine"],
+        ["--live"],
+        ["train"],
+        ["calibrate", "a.mp4"],
+    ],
 )
 def test_wrong_usage_gets_one_line_and_status_2(cli, arguments):
     ran = cli(*arguments, check=False)
@@ -142,7 +170,9 @@ def test_a_path_can_share_a_commands_name(cli, smile_clip):
 )
 def test_only_what_is_needed_loads(smile_clip, program, unwanted):
     script = f"import sys; {program}; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script, smile_clip], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", script, smile_clip], capture_output=True, text=True, check=True
+    )
     assert "austream" in loaded.stdout.split()
     assert not unwanted & set(loaded.stdout.splitlines()[-1].split())
 
@@ -152,7 +182,9 @@ def test_a_reader_written_for_openface_reads_our_csv(cli, smile_clip):
 
     cli(smile_clip, "--landmarks", "-o", "smile.csv")
     rows = read_rows(Path("smile.csv"))
-    assert [name for name in rows[0] if name[1] == "_"] == [f"{axis}_{n}" for axis in "xy" for n in range(68)]
+    assert [name for name in rows[0] if name[1] == "_"] == [
+        f"{axis}_{n}" for axis in "xy" for n in range(68)
+    ]
     x, y = (np.array([float(rows[0][f"{axis}_{n}"]) for n in range(68)]) for axis in "xy")
     assert x[0] < x[36] < x[39] < x[30] < x[42] < x[45] < x[16]
     assert y[19] < y[37] < y[41] < y[30] < y[33] < y[51] < y[57] < y[8]

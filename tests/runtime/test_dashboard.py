@@ -89,5 +89,9 @@ def test_the_demo_runs_to_its_end(terminal):
 
 def test_a_file_shows_a_bar_with_its_rate_and_time_left(terminal, long_clip):
     terminal.run(long_clip)
-    wait_until(lambda: re.search(r"long.mp4 ━.* of 1,500 frames, [\d,.]+/s, 0:\d\d left", terminal.screen()))
+    wait_until(
+        lambda: re.search(
+            r"long.mp4 ━.* of 1,500 frames, [\d,.]+/s, 0:\d\d left", terminal.screen()
+        )
+    )
     terminal.wait_for("1,500 with a face", "status 0")

@@ -23,7 +23,9 @@ def test_each_au_responds_to_its_own_action(measured, unit):
     assert measured(code(unit), f"{code(unit)}_c") == 1
     assert measured("rest", f"{code(unit)}_c") == 0
     others = [code(other) for other in LEARNED_UNITS if unit not in grades(code(other))]
-    assert measured(code(unit), f"{code(unit)}_r") > max(measured(title, f"{code(unit)}_r") for title in others)
+    assert measured(code(unit), f"{code(unit)}_r") > max(
+        measured(title, f"{code(unit)}_r") for title in others
+    )
 
 
 @pytest.mark.parametrize("title", ["pitch", "yaw", "roll", "gaze_down", "side light", "glasses"])
@@ -47,15 +49,21 @@ def test_the_left_side_is_the_persons_own(play):
     assert on_our_right[1] < on_our_left[1] - 2
 
 
-@pytest.mark.parametrize("title", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"])
+@pytest.mark.parametrize(
+    "title", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"]
+)
 def test_gaze_matches_the_render(measured, title):
     found = measured(title, "gaze_angle_x"), measured(title, "gaze_angle_y")
     assert found == pytest.approx(TRUTH[title]["gaze"], abs=0.12)
 
 
 def test_a_three_frame_blink_keeps_its_frames_and_a_closure_is_one_blink(play):
-    results = play(noisy(script(("rest", 15), ("AU43", 3), ("rest", 10), ("AU43", 30), ("rest", 3))), pain=True)
-    closed, blinking = ([int(result.faces[0].present(unit)) for result in results] for unit in (43, 45))
+    results = play(
+        noisy(script(("rest", 15), ("AU43", 3), ("rest", 10), ("AU43", 30), ("rest", 3))), pain=True
+    )
+    closed, blinking = (
+        [int(result.faces[0].present(unit)) for result in results] for unit in (43, 45)
+    )
     assert closed == [0] * 15 + [1] * 3 + [0] * 10 + [1] * 30 + [0] * 3
     assert blinking == [0] * 15 + [1] * 3 + [0] * 10 + [1] * 15 + [0] * 18
     assert [results[n].faces[0].pain for n in (0, 16, 50)] == [0, 0, 1]

@@ -32,11 +32,15 @@ def plain_gabor(level, x, y, angle):
     kernel = envelope * (wave - (envelope * wave).sum())
     offsets = (np.arange(gabor.POOL_SIDE) - gabor.POOL_SIDE // 2) * gabor.POOL_STRIDE
     patches = [
-        ndimage.map_coordinates(level.astype(float), [y + dy + down - 0.5, x + dx + across - 0.5], order=1)
+        ndimage.map_coordinates(
+            level.astype(float), [y + dy + down - 0.5, x + dx + across - 0.5], order=1
+        )
         for dy in offsets
         for dx in offsets
     ]
-    return np.mean([abs((p * kernel).sum()) for p in patches]), np.mean([(p * envelope).sum() for p in patches])
+    return np.mean([abs((p * kernel).sum()) for p in patches]), np.mean(
+        [(p * envelope).sum() for p in patches]
+    )
 
 
 def test_gabor_bank_matches_the_plain_filter(face):
@@ -77,11 +81,15 @@ def test_a_mirror_keeps_symmetric_features_and_negates_the_rest(face):
     # At a width that every level divides, the pyramid itself is symmetric.
     face = AlignedFace(face.image[:, 2:-2], face.landmarks - (2, 0, 0))
     twins = list(both_sides(tuple(range(LANDMARK_COUNT)))[1])
-    mirrored = AlignedFace(cv2.flip(face.image, 1), face.landmarks[twins] * (-1, 1, 1) + (296, 0, 0))
+    mirrored = AlignedFace(
+        cv2.flip(face.image, 1), face.landmarks[twins] * (-1, 1, 1) + (296, 0, 0)
+    )
     extractor = FeatureExtractor(FeatureSettings())
     symmetric, asymmetric = extractor.extract(face)
     assert np.abs(asymmetric).max() > 1
-    assert extractor.extract(mirrored) == pytest.approx(np.array([symmetric, -asymmetric]), abs=0.01)
+    assert extractor.extract(mirrored) == pytest.approx(
+        np.array([symmetric, -asymmetric]), abs=0.01
+    )
 
 
 def test_geometry_ignores_pose_and_size(face):
@@ -95,7 +103,9 @@ def test_geometry_ignores_pose_and_size(face):
 def test_appearance_ignores_the_amount_of_light(face):
     settings = FeatureSettings()
     dim = face._replace(image=face.image // 2)
-    bright, dark = (FeatureExtractor(settings).extract(f)[0, settings.geometry_size :] for f in (face, dim))
+    bright, dark = (
+        FeatureExtractor(settings).extract(f)[0, settings.geometry_size :] for f in (face, dim)
+    )
     assert np.abs(dark - bright).mean() < 0.03 * np.abs(bright).mean()
 
 

@@ -21,7 +21,9 @@ def random_prior(random, count):
     parents = [()] * count
     for place, node in enumerate(order):
         parents[node] = tuple(random.permutation(order[:place])[: random.integers(4)].tolist())
-    return Prior(tuple(parents), tuple(random.uniform(0.03, 0.97, 2 ** len(own)) for own in parents))
+    return Prior(
+        tuple(parents), tuple(random.uniform(0.03, 0.97, 2 ** len(own)) for own in parents)
+    )
 
 
 def enumerate_prior(prior):
@@ -51,7 +53,10 @@ def test_the_tree_matches_pgmpy_at_full_size():
     observed = {2: "present", 9: "absent", 17: "present"}
     evidence = np.zeros(21)
     evidence[list(observed)] = [30 if state == "present" else -30 for state in observed.values()]
-    ours, oracle = marginals(compile_tree(prior), evidence), VariableElimination(to_pgmpy(prior, names))
+    ours, oracle = (
+        marginals(compile_tree(prior), evidence),
+        VariableElimination(to_pgmpy(prior, names)),
+    )
     for node in set(range(21)) - set(observed):
         given_states = {names[n]: state for n, state in observed.items()}
         assert ours[node] == pytest.approx(oracle.query([names[node]], given_states).values[1])
@@ -72,7 +77,9 @@ def test_intensities_match_numerical_integration_and_search(seed):
     measured = random.uniform(0.4, 2.5, count)
     grid = np.linspace(-4, 9, 13001)[:, None, None]
     mean, variance, intercept, slope, noise = (field[0] for field in nodes)
-    density = norm.pdf(grid, mean, variance**0.5) * norm.pdf(measured, intercept + slope * grid, noise**0.5)
+    density = norm.pdf(grid, mean, variance**0.5) * norm.pdf(
+        measured, intercept + slope * grid, noise**0.5
+    )
     states, joint = enumerate_prior(prior)
     arguments = compile_tree(prior), nodes, measured[None, None], np.ones((1, 1))
 
@@ -81,9 +88,11 @@ def test_intensities_match_numerical_integration_and_search(seed):
 
     summed = joint * by_state(density.sum(0)).prod(1)
     summed /= summed.sum()
-    probability, intensity = posterior(*arguments, np.zeros(count))
+    probability, intensity = posterior(*arguments)
     assert probability[0] == pytest.approx(summed @ states, abs=1e-6)
-    assert intensity[0] == pytest.approx(summed @ by_state((grid * density).sum(0) / density.sum(0)), abs=1e-4)
+    assert intensity[0] == pytest.approx(
+        summed @ by_state((grid * density).sum(0) / density.sum(0)), abs=1e-4
+    )
 
     best = (joint * by_state(density.max(0)).prod(1)).argmax()
     presence, peak = most_probable(*arguments)
@@ -96,6 +105,6 @@ def test_a_very_low_measurement_never_counts_as_presence():
     nodes = GaussianNodes(3 * column, 0.01 + column, 0 * column, 1 + 0 * column, 0.05 + column)
     measured = np.linspace(-8, 5, 50)[:, None, None]
     tree = compile_tree(Prior(((),), (np.array([0.3]),)))
-    probability = posterior(tree, nodes, measured, np.ones((50, 1)), np.zeros(1))[0].ravel()
+    probability = posterior(tree, nodes, measured, np.ones((50, 1)))[0].ravel()
     assert probability[0] < 0.01
     assert (np.diff(probability) >= -1e-12).all()

@@ -67,19 +67,35 @@ def test_a_stream_is_recorded_on_the_wall_clock_and_keeps_its_secrets(cli, strea
     refusal = cli("--camera", url, "-o", CSV, check=False)
     refusal.failed_with("already exists")
     stream.state = "down"
-    shown = process.messages + Path("live.json").read_text() + refusal.err + cli("--camera", url, check=False).err
+    shown = (
+        process.messages
+        + Path("live.json").read_text()
+        + refusal.err
+        + cli("--camera", url, check=False).err
+    )
     assert stream.host in shown
     assert not any(secret in shown for secret in ("anna", "hunter2", "key123", "abc987"))
 
 
-@pytest.mark.parametrize("url", ["rtsp://u:se/cr#et@cam:554/a", "http://cam/v?user=a@secret", "rtsp://u:secret@[::1", "http://cam;secret"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rtsp://u:se/cr#et@cam:554/a",
+        "http://cam/v?user=a@secret",
+        "rtsp://u:secret@[::1",
+        "http://cam;secret",
+    ],
+)
 def test_no_spelling_of_a_secret_is_shown(url):
     assert not any(piece in public_name(url) for piece in ("secret", "se/", "#et"))
 
 
 def test_a_slow_analysis_gets_the_newest_frame_and_counts_the_rest():
     greys = [np.full((64, 64, 3), level, np.uint8) for level in range(0, 250, 5)]
-    with closing(StreamServer(greys)) as server, closing(Camera(server.url, CameraMode())) as camera:
+    with (
+        closing(StreamServer(greys)) as server,
+        closing(Camera(server.url, CameraMode())) as camera,
+    ):
         frames = iter(camera)
         next(frames)
         time.sleep(1)
@@ -102,7 +118,9 @@ def test_a_stream_that_returns_is_picked_up_again(stream, fault):
 
 
 def test_a_missing_camera_says_what_to_do(cli, smile_clip):
-    cli("--camera", "/dev/video-none", check=False).failed_with("no such camera", "austream cameras")
+    cli("--camera", "/dev/video-none", check=False).failed_with(
+        "no such camera", "austream cameras"
+    )
     cli("--camera", "/dev/null", check=False).failed_with("close other programs")
     cli("--camera", smile_clip, check=False).failed_with("--live", status=2)
 
@@ -119,7 +137,9 @@ def test_nothing_is_stored_unasked_and_a_file_plays_at_its_own_pace(cli, smile_c
 
 def test_json_lines_equal_the_csv(cli, smile_clip):
     lines = cli(smile_clip, "--jsonl", "-o", CSV).out.splitlines()
-    assert list(map(json.loads, lines)) == [{name: float(v) for name, v in row.items()} for row in read_rows(CSV)]
+    assert list(map(json.loads, lines)) == [
+        {name: float(v) for name, v in row.items()} for row in read_rows(CSV)
+    ]
 
 
 def test_a_stuck_and_then_vanished_reader_never_stalls_the_csv(stream):
@@ -134,9 +154,14 @@ def test_osc_reaches_a_real_client_and_outlives_it(stream):
     receiver = socket.socket(type=socket.SOCK_DGRAM)
     receiver.bind(("127.0.0.1", 0))
     receiver.settimeout(60)
-    with running("--camera", stream.url, "-o", CSV, "--osc", f"127.0.0.1:{receiver.getsockname()[1]}"):
+    with running(
+        "--camera", stream.url, "-o", CSV, "--osc", f"127.0.0.1:{receiver.getsockname()[1]}"
+    ):
         with receiver:
-            received = {m.message.address: m.message.params[0] for m in OscPacket(receiver.recv(2**16)).messages}
+            received = {
+                m.message.address: m.message.params[0]
+                for m in OscPacket(receiver.recv(2**16)).messages
+            }
         more_rows(15)
     expected = {f"/austream/0/{name}": float(value) for name, value in read_rows(CSV)[0].items()}
     assert received == pytest.approx(expected, abs=1e-4)
@@ -149,7 +174,10 @@ def test_lsl_gives_named_channels_capture_times_and_markers(stream, terminal, mo
 
     terminal.run("--camera", stream.url, "-o", CSV, "--lsl")
     terminal.wait_for("tracking face 0")
-    rows, markers = (pylsl.StreamInlet(pylsl.resolve_byprop("name", name, timeout=30)[0]) for name in ("austream", "austream markers"))
+    rows, markers = (
+        pylsl.StreamInlet(pylsl.resolve_byprop("name", name, timeout=30)[0])
+        for name in ("austream", "austream markers")
+    )
     markers.open_stream(30)
     names = rows.info().get_channel_labels()
     values, stamp = rows.pull_sample(30)
@@ -161,7 +189,12 @@ def test_lsl_gives_named_channels_capture_times_and_markers(stream, terminal, mo
 
     saved = read_rows(CSV)
     [row] = [row for row in saved if float(row["frame"]) == values[0]]
-    assert dict(zip(names, values, strict=True)) == {name: float(value) for name, value in row.items()}
+    assert dict(zip(names, values, strict=True)) == {
+        name: float(value) for name, value in row.items()
+    }
     assert stamp + offset == pytest.approx(float(row["clock_time"]), abs=0.02)
     [marked] = [row for row in saved if row["marker"] == "1"]
-    assert (marker, marked_at + offset) == (["1"], pytest.approx(float(marked["clock_time"]), abs=0.02))
+    assert (marker, marked_at + offset) == (
+        ["1"],
+        pytest.approx(float(marked["clock_time"]), abs=0.02),
+    )

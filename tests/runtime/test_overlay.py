@@ -15,10 +15,14 @@ def test_the_overlay_keeps_step_with_the_csv(cli):
     with av.open("out.mp4") as container:
         assert container.streams.video[0].codec_context.name == "h264"
         decoded = list(container.decode(video=0))
-    assert [frame.time for frame in decoded] == pytest.approx(column(read_rows(Path("in.mkv.csv")), "timestamp"), abs=1e-4)
+    assert [frame.time for frame in decoded] == pytest.approx(
+        column(read_rows(Path("in.mkv.csv")), "timestamp"), abs=1e-4
+    )
     pictures = np.array([frame.to_ndarray(format="rgb24") for frame in decoded]).astype(int)
     green = pictures[..., 1] - pictures[..., 0] > 70
     mesh, bars = green[:, 30:, :480].sum((1, 2)), green[:, 30:, 480:].sum((1, 2))
     assert (mesh > 100).tolist() == [True] * 6 + [False]
     assert (bars > 500).tolist() == [False] * 3 + [True] * 3 + [False]
-    cli(clip, "--overlay", "out.mp4", "-o", "again.csv", check=False).failed_with("out.mp4", "already exists")
+    cli(clip, "--overlay", "out.mp4", "-o", "again.csv", check=False).failed_with(
+        "out.mp4", "already exists"
+    )

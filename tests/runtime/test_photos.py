@@ -35,7 +35,10 @@ def test_a_bad_photo_costs_only_its_own_row(cli):
         write_photo(Path(name), still())
     Path("cut.jpg").write_bytes(Path("cut.jpg").read_bytes()[:3000])
     cli("a.jpg", "cut.jpg", "c.jpg", check=False).failed_with("cut.jpg", "damaged")
-    assert [(row["frame"], row["file"]) for row in read_rows(Path("faces.csv"))] == [("1", "a.jpg"), ("3", "c.jpg")]
+    assert [(row["frame"], row["file"]) for row in read_rows(Path("faces.csv"))] == [
+        ("1", "a.jpg"),
+        ("3", "c.jpg"),
+    ]
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(cli):
@@ -43,16 +46,24 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(cli):
     for name in names:
         write_photo(Path(name), still())
     cli(*names)
-    assert [row["file"] for row in read_rows(Path("faces.csv"))] == ["./=1+1,nan.png", "./@a\\x1b[2J.png"]
+    assert [row["file"] for row in read_rows(Path("faces.csv"))] == [
+        "./=1+1,nan.png",
+        "./@a\\x1b[2J.png",
+    ]
     assert "\x1b" not in cli("gone\x1b[2J.png", check=False).err
 
 
 def test_each_photo_stands_alone():
-    smile, other = write_photo(Path("a.png"), still("smile")), write_photo(Path("b.png"), still("wince", "m_white"))
+    smile, other = (
+        write_photo(Path("a.png"), still("smile")),
+        write_photo(Path("b.png"), still("wince", "m_white")),
+    )
     assert austream.analyze([other, smile])["AU12_r"][1] == austream.analyze(smile)["AU12_r"][0]
 
 
 def test_a_face_that_fills_the_photo_or_a_huge_photo_is_found():
     tight = write_photo(Path("tight.png"), still("smile")[75:250, 85:235])
-    huge = write_photo(Path("huge.jpg"), scene((scaled(still("smile"), 9), 900, 100), size=(6000, 4000)))
+    huge = write_photo(
+        Path("huge.jpg"), scene((scaled(still("smile"), 9), 900, 100), size=(6000, 4000))
+    )
     assert austream.analyze([tight, huge])["AU12_c"].tolist() == [1, 1]

@@ -17,7 +17,10 @@ FORMAT_1 = FIXTURES / "format_1"
 
 
 def altered(path, name, content):
-    with zipfile.ZipFile(DEFAULT_MODEL) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+    with (
+        zipfile.ZipFile(DEFAULT_MODEL) as old,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new,
+    ):
         for member in old.namelist():
             new.writestr(member, content(old.read(member)) if member == name else old.read(member))
     return path
@@ -42,7 +45,11 @@ def test_a_model_saves_to_the_same_bytes(tmp_path):
     ("name", "content", "cause"),
     [
         ("header.json", lambda _: b"{", "damaged"),
-        ("header.json", lambda old: json.dumps(json.loads(old) | {"format_version": 99}), "upgrade"),
+        (
+            "header.json",
+            lambda old: json.dumps(json.loads(old) | {"format_version": 99}),
+            "upgrade",
+        ),
         ("header.json", lambda old: old.replace(b'"points": [', b'"points": [9999, '), "damaged"),
         ("tree/links.npy", changed_array(lambda links: links + 1000), "junction tree"),
         ("absolute/weights.npy", changed_array(lambda weights: weights[:, 1:]), "shape"),
@@ -64,7 +71,9 @@ def test_a_model_is_not_taken_for_a_baseline(cli, smile_clip):
 
 def test_files_of_format_1_still_open(cli, tmp_path):
     photo = write_photo(tmp_path / "smile.png", still("smile"))
-    settings = austream.Settings(model=FORMAT_1 / "small.model", baseline=FORMAT_1 / "rest.baseline")
+    settings = austream.Settings(
+        model=FORMAT_1 / "small.model", baseline=FORMAT_1 / "rest.baseline"
+    )
     table = austream.analyze(photo, settings)
     assert (table["AU12_c"][0], table["AU04_c"][0], table["baseline"][0]) == (1, 0, 1)
     assert "AU12" in cli("info", FORMAT_1 / "small.model").out

@@ -27,12 +27,16 @@ def head(title, person):
 def test_pose_has_openfaces_signs(play, angle):
     rest, turned = (play([still(title)])[0].faces[0].pose for title in ("rest", angle))
     for name in ("pitch", "yaw", "roll"):
-        assert getattr(turned, name) - getattr(rest, name) == pytest.approx(0.3 * (name == angle), abs=0.1)
+        assert getattr(turned, name) - getattr(rest, name) == pytest.approx(
+            0.3 * (name == angle), abs=0.1
+        )
 
 
 def test_the_rendered_angles_are_the_documented_ones(play):
     nose, eyes = 4, [33, 263]
-    rest, pitch, yaw, roll = (play([still(t)])[0].faces[0].face.landmarks for t in ("rest", "pitch", "yaw", "roll"))
+    rest, pitch, yaw, roll = (
+        play([still(t)])[0].faces[0].face.landmarks for t in ("rest", "pitch", "yaw", "roll")
+    )
     assert pitch[nose, 1] > rest[nose, 1] + 5  # nose down
     assert yaw[nose, 0] < rest[nose, 0] - 5  # nose to the image's left
     assert np.diff(roll[eyes, 1]) > 10  # clockwise
@@ -55,25 +59,40 @@ def test_one_face_means_the_largest_or_the_one_asked_for(play):
 
 
 def test_the_user_is_told_of_faces_that_were_not_analysed(cli):
-    clip = write_video(Path("two.mp4"), [scene((still(), 0, 0), (still("rest", CLINICIAN), 400, 0))] * 3)
+    clip = write_video(
+        Path("two.mp4"), [scene((still(), 0, 0), (still("rest", CLINICIAN), 400, 0))] * 3
+    )
     assert "--faces" in cli(clip).err
     assert "--faces" not in cli(clip, "--faces", 2, "--overwrite").err
 
 
 def test_it_stays_on_the_patient_when_a_clinician_leans_in_and_hides_them(play):
     patient, clinician = head("rest", PATIENT), scaled(head("smile", CLINICIAN), 1.25)
-    path = [*range(800, 480, -16), *[480] * 30, *range(480, 80, -16), *[80] * 20, *range(80, 480, 16), *[480] * 10]
+    path = [
+        *range(800, 480, -16),
+        *[480] * 30,
+        *range(480, 80, -16),
+        *[80] * 20,
+        *range(80, 480, 16),
+        *[480] * 10,
+    ]
     results = play([scene((patient, 100, 60), (clinician, left, 20)) for left in path])
     faces = [face for result in results for face in result.faces]
     assert {face.id for face in faces} == {0}
-    assert all(across(face) == pytest.approx(200, abs=35) for face in faces if face.confidence >= RELIABLE)
+    assert all(
+        across(face) == pytest.approx(200, abs=35) for face in faces if face.confidence >= RELIABLE
+    )
     assert not any(result.faces for result, left in zip(results, path, strict=True) if left == 80)
     assert ids(results)[-10:] == [[0]] * 10
 
 
 def test_ids_hold_when_two_people_cross(play):
     one, other = head("rest", PATIENT), head("smile", CLINICIAN)
-    results = play([scene((one, 40 + n, 60), (other, 560 - n, 50)) for n in range(0, 521, 8)], faces=2, face="left")
+    results = play(
+        [scene((one, 40 + n, 60), (other, 560 - n, 50)) for n in range(0, 521, 8)],
+        faces=2,
+        face="left",
+    )
     assert ids(results)[0] == ids(results)[-1] == [0, 1]
     assert {face.id for result in results for face in result.faces} == {0, 1}
     first, second = results[-1].faces
@@ -89,9 +108,13 @@ def test_a_brief_occlusion_keeps_the_id_and_the_baseline(play):
 
 
 def test_a_cut_to_someone_else_in_the_same_place_changes_id_and_baseline(play):
-    results = play(script(("rest", 20)) + script(("smile", 10), person=CLINICIAN) + script(("smile", 5)))
+    results = play(
+        script(("rest", 20)) + script(("smile", 10), person=CLINICIAN) + script(("smile", 5))
+    )
     assert ids(results) == [[0]] * 20 + [[1]] * 10 + [[0]] * 5
-    assert [result.faces[0].baseline > 0.5 for result in results[19:]] == [True] + [False] * 10 + [True] * 5
+    assert [result.faces[0].baseline > 0.5 for result in results[19:]] == [True] + [False] * 10 + [
+        True
+    ] * 5
 
 
 def test_a_cut_within_one_person_keeps_both(play):
@@ -102,7 +125,11 @@ def test_a_cut_within_one_person_keeps_both(play):
 
 
 def test_a_one_frame_phantom_makes_no_track(play):
-    empty, phantom, visitor = scene(), scene((still("rest", CLINICIAN), 50, 50)), scene((still(), 400, 50))
+    empty, phantom, visitor = (
+        scene(),
+        scene((still("rest", CLINICIAN), 50, 50)),
+        scene((still(), 400, 50)),
+    )
     results = play([empty] * 10 + [phantom] + [empty] * 10 + [visitor] * 4)
     assert ids(results) == [[]] * 22 + [[0]] * 3
 

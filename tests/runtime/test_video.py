@@ -63,7 +63,9 @@ def test_a_wrong_frame_count_in_the_header_is_ignored():
 
 def assert_like_upright(path):
     sided = austream.Settings(sides=True)
-    upright, table = (austream.analyze(own, sided) for own in (write_video(Path("up.mp4"), FRAMES), path))
+    upright, table = (
+        austream.analyze(own, sided) for own in (write_video(Path("up.mp4"), FRAMES), path)
+    )
     for name in ("AU12_r", "AU12_left", "AU12_right", "AU04_r", "AU25_r"):
         assert table[name] == pytest.approx(upright[name], abs=0.4), name
     assert table["AU12_left"][-1] > table["AU12_right"][-1] + 1
@@ -74,7 +76,11 @@ def assert_like_upright(path):
 def test_turned_and_mirrored_video_is_shown_upright(turns, mirrored):
     # A player turns the stored picture anticlockwise, and then mirrors it.
     stored = [np.rot90(frame[:, ::-1] if mirrored else frame, -turns) for frame in FRAMES]
-    path = write_video(Path("phone.mp4"), stored, prepare=lambda s: s.set_display_rotation(90 * turns, hflip=mirrored))
+    path = write_video(
+        Path("phone.mp4"),
+        stored,
+        prepare=lambda s: s.set_display_rotation(90 * turns, hflip=mirrored),
+    )
     assert_like_upright(path)
 
 
@@ -132,7 +138,10 @@ def test_a_damaged_file_keeps_every_recoverable_row(cli, name):
     path = write_video(Path(name), noisy(script(("rest", 40))), options={"g": "5"})
     content = path.read_bytes()
     middle = len(content) // 2
-    path.write_bytes(content[:middle] + (bytes(middle // 4) + content[middle + middle // 4 :]) * (name == "hole.mp4"))
+    path.write_bytes(
+        content[:middle]
+        + (bytes(middle // 4) + content[middle + middle // 4 :]) * (name == "hole.mp4")
+    )
     cli(name, check=False).failed_with(name, "damaged or cut off near frame")
     assert 10 < len(read_rows(Path(f"{name}.csv"))) == recoverable_frames(path) < 40
     assert json.loads(Path(f"{name}.json").read_text())["completed"] is False
@@ -148,7 +157,13 @@ def test_what_is_no_video_is_refused_by_name(cli):
     with wave.open("sound.wav", "w") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(8000))
-    causes = {"notes.txt": "no video", "fake.mp4": "not a video", "empty.mp4": "empty", "sound.wav": "no video", "gone.mp4": "No such file"}
+    causes = {
+        "notes.txt": "no video",
+        "fake.mp4": "not a video",
+        "empty.mp4": "empty",
+        "sound.wav": "no video",
+        "gone.mp4": "No such file",
+    }
     for name, cause in causes.items():
         cli(name, check=False).failed_with(name, cause)
     assert not [*Path().glob("*.csv"), *Path().glob("*.json")]
@@ -160,7 +175,9 @@ def test_oversized_frames_are_refused(cli):
 
 
 def test_a_playlist_does_not_reach_the_network(cli, stream):
-    Path("list.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{stream.url}.ts\n#EXT-X-ENDLIST\n")
+    Path("list.m3u8").write_text(
+        f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{stream.url}.ts\n#EXT-X-ENDLIST\n"
+    )
     cli("list.m3u8", check=False).failed_with("list.m3u8")
     assert stream.requests == 0
 

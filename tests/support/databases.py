@@ -24,10 +24,18 @@ def make_ckplus(root):
             folder, name = f"{subject}/{take:03d}", f"{subject}_{take:03d}"
             for frame, title in enumerate(("rest", "rest", pose), 1):
                 picture = still(title, person)
-                write_photo(images / folder / f"{name}_{frame:08d}.png", picture[..., 1:2] if n % 2 else picture)
+                write_photo(
+                    images / folder / f"{name}_{frame:08d}.png",
+                    picture[..., 1:2] if n % 2 else picture,
+                )
             # Some rows have no intensity, and some codes are outside our set.
-            lines = [numbers(unit, 0 if unit == 25 else grade) for unit, grade in grades(pose).items()]
-            write_text(root / "FACS" / folder / f"{name}_00000003_facs.txt", "".join(lines) + numbers(38, 0) + "\n")
+            lines = [
+                numbers(unit, 0 if unit == 25 else grade) for unit, grade in grades(pose).items()
+            ]
+            write_text(
+                root / "FACS" / folder / f"{name}_00000003_facs.txt",
+                "".join(lines) + numbers(38, 0) + "\n",
+            )
             write_text(root / "Emotion" / folder / f"{name}_00000003_emotion.txt", numbers(5))
             write_text(images / folder / ".DS_Store", "litter")
     write_text(root / "__MACOSX/FACS/S050/001/._S050_001_00000003_facs.txt", "litter")
@@ -36,7 +44,10 @@ def make_ckplus(root):
 
 def make_mcmaster(root):
     for n, person in enumerate(PEOPLE):
-        subject, sequence = f"{42 + n:03d}-ll{42 + n:03d}", f"ll{42 + n:03d}t1{'aeunaff' if n else 'aaaff'}"
+        subject, sequence = (
+            f"{42 + n:03d}-ll{42 + n:03d}",
+            f"ll{42 + n:03d}t1{'aeunaff' if n else 'aaaff'}",
+        )
         for frame, title in enumerate(SEQUENCE, 1):
             name = f"{subject}/{sequence}/{sequence}{frame:03d}"
             black = n == 0 and frame <= 2
@@ -51,10 +62,16 @@ def make_mcmaster(root):
 def make_disfa(root):
     for n, (subject, person) in enumerate(zip(DISFA_SUBJECTS, PEOPLE, strict=True)):
         frames = [still(title, person) for title in SEQUENCE]
-        video = f"Video_RightCamera/RightVideo{subject}_Comp.avi" if n == 1 else f"Videos_LeftCamera/LeftVideo{subject}_comp.avi"
+        video = (
+            f"Video_RightCamera/RightVideo{subject}_Comp.avi"
+            if n == 1
+            else f"Videos_LeftCamera/LeftVideo{subject}_comp.avi"
+        )
         write_video(root / video, frames[:-1] if n == 0 else frames, rate=20, codec="mpeg4")
         for unit in DISFA_UNITS:
-            lines = [f"{frame},{grades(title).get(unit, 0)}\n" for frame, title in enumerate(SEQUENCE, 1)]
+            lines = [
+                f"{frame},{grades(title).get(unit, 0)}\n" for frame, title in enumerate(SEQUENCE, 1)
+            ]
             write_text(root / f"ActionUnit_Labels/{subject}/{subject}_au{unit}.txt", "".join(lines))
     return root
 
@@ -71,12 +88,18 @@ def make_mmi(root):
                 frames = [scene((mirror, 0, 0), (frame, 420, 30)) for frame in frames]
             folder, clip = sessions / str(1800 + 7 * n + take), f"S{30 + n:03d}-{take:03d}"
             write_video(folder / f"{clip}.avi", frames, rate=25, codec="mpeg4")
-            write_text(folder / "session.xml", f'<session><track view="{2 if n == 1 else 0}"/></session>')
+            write_text(
+                folder / "session.xml", f'<session><track view="{2 if n == 1 else 0}"/></session>'
+            )
             listed = "".join(f'<ActionUnit Number="{unit}"/>' for unit in [*grades(pose), "30L"])
-            write_text(folder / f"{clip}.xml", f'<root><Metatag Name="Emotion" Value="4"/>{listed}</root>')
+            write_text(
+                folder / f"{clip}.xml", f'<root><Metatag Name="Emotion" Value="4"/>{listed}</root>'
+            )
             if n % 2:
                 markers = marker_tags((0, 1), (1, 10), (2, 11), (3, 21), (0, 22))
-                phased = "".join(f'<ActionUnit Number="{unit}">{markers}</ActionUnit>' for unit in grades(pose))
+                phased = "".join(
+                    f'<ActionUnit Number="{unit}">{markers}</ActionUnit>' for unit in grades(pose)
+                )
                 write_text(folder / f"{clip}-oao_aucs.xml", f"<root>{phased}</root>")
     return root
 
@@ -96,4 +119,10 @@ def make_labels(root):
     return write_text(root / "codes.csv", "\n".join(lines) + "\n")
 
 
-MAKERS = {"ckplus": make_ckplus, "mmi": make_mmi, "mcmaster": make_mcmaster, "disfa": make_disfa, "labels": make_labels}
+MAKERS = {
+    "ckplus": make_ckplus,
+    "mmi": make_mmi,
+    "mcmaster": make_mcmaster,
+    "disfa": make_disfa,
+    "labels": make_labels,
+}

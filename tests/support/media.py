@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 
-def write_video(path, frames, rate=30, times=None, codec="libx264", pixels="yuv420p", options=None, prepare=None):
+def write_video(
+    path, frames, rate=30, times=None, codec="libx264", pixels="yuv420p", options=None, prepare=None
+):
     """`times` gives each frame's milliseconds, and `prepare` may adjust the stream."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path.absolute()), "w") as container:

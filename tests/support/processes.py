@@ -34,7 +34,7 @@ class StreamServer:
     def __init__(self, pictures, rate=30):
         self.show(pictures)
         self.state = "sending"  # or "stalled", or "down"
-        self.requests = 0
+        self.requests, self.sent = 0, []
         owner = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -53,6 +53,7 @@ class StreamServer:
                     head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n"
                     try:
                         if owner.state == "sending":
+                            owner.sent.append(time.time())
                             self.wfile.write(head % len(jpeg) + jpeg + b"\r\n")
                     except OSError:
                         break

@@ -18,7 +18,9 @@ class Terminal:
         self.tmux("set", "status", "off")
 
     def tmux(self, *arguments):
-        return subprocess.run([*self._tmux, *arguments], capture_output=True, encoding="utf-8", check=False).stdout
+        return subprocess.run(
+            [*self._tmux, *arguments], capture_output=True, encoding="utf-8", check=False
+        ).stdout
 
     def screen(self, *options):
         return self.tmux("capture-pane", "-p", *options)

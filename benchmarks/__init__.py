@@ -1,0 +1,1 @@
+"""Speed as ratios measured side by side, and the figures of the model card."""

@@ -1,0 +1,64 @@
+"""Our whole analysis beside the mediapipe package doing tracking alone."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import austream
+from benchmarks.inputs import Inputs
+from benchmarks.timing import analysis, print_table, side_by_side, time_process
+
+_LONG_FRAMES = 18_000
+
+
+def run(inputs: Inputs) -> None:
+    environment = inputs.folder / "mediapipe"
+    if not environment.exists():
+        subprocess.run(["uv", "venv", "--quiet", "--python", "3.11", environment], check=True)
+        subprocess.run(
+            ["uv", "pip", "install", "--quiet", "--python", environment, "mediapipe==0.10.21"],
+            check=True,
+        )
+    python = environment / ("Scripts/python" if sys.platform == "win32" else "bin/python")
+    tracking, saved = (
+        [python, Path(__file__).with_name("mediapipe_tracking.py")],
+        inputs.folder / "theirs.npy",
+    )
+    silent = {"stderr": subprocess.DEVNULL}
+    time_process([*tracking, inputs.clip, saved], **silent)
+    time_process(analysis(inputs.clip, inputs.output))
+
+    rows = []
+    for name, clip, rounds in (
+        ("the clip", inputs.clip, 7),
+        ("ten minutes of it", inputs.repeated(inputs.clip, _LONG_FRAMES), 1),
+    ):
+        theirs, ours = side_by_side(
+            [*tracking, clip], analysis(clip, inputs.output), rounds=rounds, **silent
+        )
+        rows.append(
+            (
+                name,
+                theirs.seconds,
+                ours.seconds,
+                theirs.seconds / ours.seconds,
+                round(ours.megabytes),
+            )
+        )
+    print_table(("input", "mediapipe, s", "austream, s", "times as fast", "peak MB"), rows)
+
+    results = austream.iter_results(inputs.clip)
+    pairs = [
+        (r.faces[0].face.landmarks[:, :2], theirs)
+        for r, theirs in zip(results, np.load(saved), strict=True)
+        if r.faces
+    ]
+    distances = np.array([np.linalg.norm(ours - theirs, axis=1) for ours, theirs in pairs])
+    eye_span = np.mean([np.linalg.norm(ours[33] - ours[263]) for ours, _ in pairs])
+    mean, high = np.nanmean(distances), np.nanpercentile(distances, 99)
+    print(
+        f"Landmarks differ by {mean:.2f} px on average ({mean / eye_span:.2%} of the eyes' span); "
+        f"99% by under {high:.2f} px."
+    )

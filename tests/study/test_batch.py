@@ -1,0 +1,205 @@
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.media import column, read_rows, write_photo, write_text, write_video
+from tests.support.processes import row_count, start, wait_until
+from tests.support.renders import script, still
+
+
+def csvs(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in Path(folder).rglob("*.csv")
+    }
+
+
+def stamps(folder):
+    return {path.name: path.stat().st_mtime_ns for path in Path(folder).rglob("*.csv")}
+
+
+@pytest.fixture
+def study(smile_clip):
+    for name in ("a/talk.mp4", "b/talk.mp4"):
+        Path("study", name).parent.mkdir(parents=True)
+        shutil.copy(smile_clip, Path("study", name))
+    write_video(Path("study/a/talk.MKV"), script(("AU04", 5)))
+    write_text(Path("study/a/notes.txt"), "not a recording")
+    write_text(Path("study/a/._talk.mp4"), "litter")
+    return Path("study")
+
+
+@pytest.fixture
+def long_study(long_clip):
+    Path("study").mkdir()
+    for name in "abc":
+        shutil.copy(long_clip, f"study/{name}.mp4")
+    return Path("study")
+
+
+def test_a_batch_mirrors_the_tree_and_equals_single_runs(cli, study):
+    write_photo(study / "b/face.jpg", still())
+    cli(study, "-o", "results")
+    assert sorted(csvs("results")) == [
+        "a/talk.MKV.csv",
+        "a/talk.mp4.csv",
+        "b/photos.csv",
+        "b/talk.mp4.csv",
+    ]
+    assert csvs("results")["b/talk.mp4.csv"].decode() == cli(study / "b/talk.mp4", "-o", "-").out
+
+
+def test_a_rerun_redoes_only_what_is_unfinished_and_stops_at_other_settings(cli, study):
+    cli(study, "-o", "results", "--jobs", 1)
+    record = Path("results/a/talk.MKV.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"completed": False}))
+    before = stamps("results")
+    assert "1 recording analysed, 2 done before" in cli(study, "-o", "results").err
+    assert [name for name, stamp in stamps("results").items() if stamp != before[name]] == [
+        "talk.MKV.csv"
+    ]
+
+    before = csvs("results")
+    shutil.copy(study / "a/talk.mp4", study / "new.mp4")
+    ran = cli(study, "-o", "results", "--gaze", check=False)
+    ran.failed_with("3 results", "--overwrite")
+    assert ran.err.count("was made with another --gaze") == 3
+    write_video(study / "a/talk.MKV", script(("rest", 6)))
+    assert "version of the input" in cli(study, "-o", "results", check=False).err
+    assert csvs("results") == before
+
+
+def test_a_bad_file_stops_nothing_else_and_stays_in_the_summary(cli, study):
+    write_text(study / "a/broken.mp4", "not a video")
+    cli(study, "-o", "results", check=False).failed_with("broken.mp4", "not a video")
+    assert len(csvs("results")) == 3
+    cli("summarize", "results", check=False).failed_with("broken.mp4")
+    rows = read_rows(Path("summary.csv"))
+    assert (rows[0]["recording"], rows[0]["status"], rows[0]["AU12_mean"]) == (
+        "a/broken.mp4",
+        "failed",
+        "",
+    )
+    assert [row["status"] for row in rows[1:]] == ["complete"] * 3
+
+
+def test_a_bad_model_is_one_error_up_front(cli, study):
+    ran = cli(study, "-o", "results", "--model", write_text(Path("bad.model"), "no"), check=False)
+    assert ran.err.count("bad.model") == 1
+    assert not Path("results").exists()
+
+
+def workers_of(process):
+    return [
+        child
+        for child in psutil.Process(process.pid).children()
+        if "spawn_main" in " ".join(child.cmdline())
+    ]
+
+
+def test_a_crashed_worker_loses_nothing(long_study):
+    process = start(long_study, "-o", "results", "--jobs", 2, "--end", 20)
+    wait_until(lambda: min(row_count(Path(f"results/{name}.mp4.csv")) for name in "ab") > 5)
+    workers_of(process)[0].kill()
+    assert "3 recordings analysed" in process.communicate()[1]
+    assert len(set(csvs("results").values())) == 1
+
+
+def test_workers_do_not_outlive_a_killed_batch(long_study):
+    process = start(long_study, "-o", "results", "--jobs", 2)
+    wait_until(lambda: row_count(Path("results/a.mp4.csv")) > 5)
+    workers = workers_of(process)
+    process.kill()
+    process.communicate()  # The workers hold its pipes.
+    assert len(workers) == 2
+    assert row_count(Path("results/a.mp4.csv")) < 1500
+
+
+def test_a_manifest_gives_each_person_one_baseline(cli):
+    write_video(Path("study/rest.mp4"), script(("smile", 5), ("rest", 10)))
+    write_video(Path("study/short.mp4"), script(("smile", 3)))
+    write_video(Path("study/other.mp4"), script(("smile", 3), person="m_white"))
+    write_video(Path("study/never_rests.mp4"), script(("smile", 3), person="m_african"))
+    write_photo(Path("study/ben.png"), still("rest", "m_white"))
+    lines = [
+        "File;Person;Baseline;Group",
+        "rest.mp4;Ann;;=drug",
+        "short.mp4;ann;;=drug",
+        "other.mp4;ben;ben.png;sham",
+        "never_rests.mp4;cy;;sham",
+        "gone.mp4;di;;sham",
+    ]
+    command = "study", "--manifest", write_text(Path("who.csv"), "\n".join(lines)), "-o", "results"
+    ran = cli(*command, check=False)
+    ran.failed_with("gone.mp4")
+    assert "cy: the face is never at rest" in ran.err
+    rest, short, other, restless = (
+        read_rows(Path(f"results/{name}.mp4.csv"))
+        for name in ("rest", "short", "other", "never_rests")
+    )
+    assert [set(column(rows, "baseline")) for rows in (rest, short, other, restless)] == [
+        {1},
+        {1},
+        {1},
+        {0},
+    ]
+    assert column(short, "AU12_r") == pytest.approx(column(rest, "AU12_r")[:3], abs=0.05)
+    assert {path.suffix for path in Path("results").iterdir()} == {".csv", ".json"}
+    assert "4 done before" in cli(*command, check=False).err
+
+    cli("summarize", "results", check=False)
+    summary = {
+        row["recording"]: (row["person"], row["Group"], row["status"])
+        for row in read_rows(Path("summary.csv"))
+    }
+    assert (summary["short.mp4"], summary["gone.mp4"]) == (
+        ("ann", "'=drug", "complete"),
+        ("di", "sham", "failed"),
+    )
+
+
+def test_a_cluster_that_loses_a_worker_equals_a_local_run(cli, long_study):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address, local_only = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *arguments, *local_only], stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", str(port))
+        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        batch = start(long_study, "-o", "cluster", "--scheduler", address, "--end", 20)
+        stack.callback(batch.kill)
+
+        def writing():
+            return next(
+                (
+                    w
+                    for w in workers
+                    if any(f.path.endswith(".csv") for f in psutil.Process(w.pid).open_files())
+                ),
+                None,
+            )
+
+        wait_until(writing).kill()
+        assert "3 recordings analysed" in batch.communicate(timeout=120)[1]
+    cli(long_study, "-o", "local", "--end", 20)
+    assert csvs("cluster") == csvs("local")
+    assert Path("cluster/a.mp4.json").read_text() == Path("local/a.mp4.json").read_text()

@@ -1,0 +1,147 @@
+import json
+from pathlib import Path
+
+import pympi
+import pytest
+
+from tests.support.media import column, read_rows
+from tests.support.results import steady, write_result
+
+
+@pytest.fixture
+def summarize(cli):
+    def call(frames, *options, **keywords):
+        cli("summarize", write_result(Path("talk.csv"), frames, **keywords), *options)
+        rows = read_rows(Path("summary.csv"))
+        return [{name: float(v or "nan") for name, v in list(row.items())[4:]} for row in rows]
+
+    return call
+
+
+def episodes(unit):
+    names = "onset", "apex", "offset", "peak", "onset_cut", "offset_cut"
+    return [
+        tuple(float(row[n]) for n in names)
+        for row in read_rows(Path("summary.episodes.csv"))
+        if row["unit"] == unit
+    ]
+
+
+def test_episodes_have_their_times_and_say_when_they_were_cut_short(summarize):
+    smile = {12: 2}
+    summarize(
+        steady(
+            (2, smile),
+            (3, {}),
+            (1, smile),
+            (1, {12: 4}),
+            (1, smile),
+            (2, {}),
+            (2, smile),
+            (1, None),
+            (2, smile),
+            (1, {}),
+        )
+    )
+    expected = [
+        (0, 0, 0.2, 2, 1, 0),
+        (0.5, 0.6, 0.8, 4, 0, 0),
+        (1, 1, 1.2, 2, 0, 1),
+        (1.3, 1.3, 1.5, 2, 1, 0),
+    ]
+    assert episodes("AU12") == expected
+    tier = pympi.Eaf("summary.elan/talk.eaf").get_annotation_data_for_tier("face 0 AU12")
+    assert sorted(tier)[1:3] == [
+        (500, 800, "peak 4.0 at 0.60 s"),
+        (1000, 1200, "peak 2.0 at 1.00 s, cut short"),
+    ]
+
+
+def test_figures_are_weighted_by_time(summarize):
+    # Four frames in the first 0.4 s, and two in the next; the last counts as a usual one.
+    [figures] = summarize(
+        [(0, {}), (0.1, {}), (0.2, {}), (0.3, {}), (0.4, {12: 3}), (0.7, {12: 3})]
+    )
+    assert (figures["seconds"], figures["AU12_present_share"], figures["AU12_mean"]) == (
+        0.8,
+        0.5,
+        1.5,
+    )
+    assert figures["AU12_per_minute"] == 75
+
+
+def test_a_gap_in_the_recording_is_no_ones_time(summarize):
+    [figures] = summarize([(0, {}), (0.1, {12: 2}), (60, {12: 2}), (60.1, {})])
+    assert (figures["seconds"], figures["AU12_present_share"]) == (0.4, 0.5)
+    assert [episode[-2:] for episode in episodes("AU12")] == [(0, 1), (1, 0)]
+
+
+def test_no_face_and_low_confidence_are_missing_and_never_zero(summarize):
+    frames = steady(
+        (2, {12: 4}, {"baseline": 0}), (6, {12: 2}), (4, None), (4, {}, {"confidence": 0.3})
+    )
+    [figures] = summarize(frames)
+    assert [
+        figures[n] for n in ("tracked_share", "unsettled_share", "AU12_mean", "AU12_present_share")
+    ] == [0.5, 0.25, 2.5, 1]
+    assert summarize(frames, "--min-confidence", 0.2, "--overwrite")[0]["tracked_share"] == 0.75
+    [nobody] = summarize(steady((5, None)), "--overwrite")
+    assert (nobody["tracked_share"], str(nobody["AU12_mean"]), str(nobody["PSPI_peak"])) == (
+        0,
+        "nan",
+        "nan",
+    )
+
+
+def test_blinks_leave_out_long_closures_which_count_as_pain(summarize):
+    blink, wince = {43: 5, 45: 5}, {4: 2, 6: 3, 7: 1, 9: 0.8, 10: 1.5}
+    [figures] = summarize(
+        steady((10, {4: 0.9}), (2, blink), (8, {}), (5, blink), (10, {43: 5} | wince), (25, {}))
+    )
+    assert figures["blinks_per_minute"] == 10
+    assert (figures["PSPI_peak"], figures["PSPI_mean"]) == (7.5, 1.25)
+
+
+def test_a_model_without_the_pain_aus_gets_no_pain_score(summarize):
+    [figures] = summarize(steady((3, {}), (2, {45: 3}), (5, {})), units=(4, 6, 7, 9, 10, 45))
+    assert "PSPI_mean" not in figures
+    assert figures["blinks_per_minute"] == 60
+
+
+def test_each_face_has_its_row(summarize):
+    frames = sorted(
+        [*steady((10, {12: 2})), *steady((5, {}, {"face_id": 3}))], key=lambda frame: frame[0]
+    )
+    assert [(f["tracked_share"], f["AU12_mean"]) for f in summarize(frames)] == [(1, 2), (0.5, 0)]
+    assert [row["face_id"] for row in read_rows(Path("summary.csv"))] == ["0", "3"]
+
+
+def test_the_summarys_pain_is_the_per_frame_column(cli, smile_clip):
+    cli(smile_clip, "--pain", "-o", "talk.csv")
+    cli("summarize", "talk.csv")
+    pain, [row] = column(read_rows(Path("talk.csv")), "PSPI"), read_rows(Path("summary.csv"))
+    assert pain.max() > 1
+    assert (float(row["PSPI_mean"]), float(row["PSPI_peak"])) == pytest.approx(
+        (pain.mean(), pain.max()), abs=1e-3
+    )
+
+
+def test_results_of_different_models_are_not_mixed(cli, smile_clip):
+    Path("results").mkdir()
+    for name in "ab":
+        cli(smile_clip, "-o", f"results/{name}.csv")
+    record = json.loads(Path("results/b.json").read_text())
+    record["model"]["sha256"] = "0" * 64
+    Path("results/b.json").write_text(json.dumps(record))
+    cli("summarize", "results", check=False).failed_with("a.csv", "b.csv", "different models")
+    assert not Path("summary.csv").exists()
+
+
+def test_a_summary_can_live_among_the_results_and_names_stay_text(cli):
+    write_result(Path("results/=cmd.csv"), steady((3, {})))
+    cli("summarize", "results", "-o", "results/summary.csv")
+    cli("summarize", "results", "-o", "results/summary.csv", check=False).failed_with(
+        "already exists"
+    )
+    cli("summarize", "results", "-o", "results/summary.csv", "--overwrite")
+    assert [row["recording"] for row in read_rows(Path("results/summary.csv"))] == ["./=cmd"]

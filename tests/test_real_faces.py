@@ -1,0 +1,139 @@
+"""Real faces and clips, which may not be committed. CONTRIBUTING.md says what the folder holds."""
+
+import itertools
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import austream
+from austream.model.file import load_model
+from austream.sources.photos import read_photo
+from austream.units import SIDED_UNITS, code
+from tests.support.media import column, read_rows, write_photo
+from tests.support.processes import COMMAND
+
+
+def runs(flags):
+    return [flag for flag, _ in itertools.groupby(flags.tolist())]
+
+
+def score(real_data, mode):
+    command = [
+        sys.executable,
+        "-B",
+        real_data / "score_faces.py",
+        mode,
+        "--command",
+        " ".join(COMMAND),
+    ]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[
+        1:
+    ]
+    return {line.split()[0]: [float(n) for n in re.findall(r"-?\d\.\d+", line)] for line in lines}
+
+
+@pytest.mark.parametrize(
+    ("mode", "least"),
+    [
+        ("calibrated", (0.955, 0.80, 0.80)),
+        ("video", (0.955, 0.79, 0.79)),
+        ("still", (0.93, 0.72, 0.74)),
+    ],
+)
+def test_accuracy(real_data, mode, least):
+    figures = score(real_data, mode)
+    assert (np.array(figures["mean"][:3]) >= least).all(), figures["mean"]
+    if mode == "video":
+        assert all(own[0] >= own[3] - 0.05 for own in figures.values())
+
+
+def test_faces_at_rest_set_few_flags(real_data):
+    figures = score(real_data, "neutral")
+    for condition, most in {"front": 0.05, "light": 0.04, "glasses": 0.02, "turned": 0.10}.items():
+        assert figures[condition][0] <= most, condition
+        assert figures[condition][1] <= 0.05 * (condition == "turned")
+
+
+def test_a_smile_comes_and_goes(real_data):
+    assert runs(austream.analyze(real_data / "clips/smile.mp4")["AU12_c"]) == [0, 1, 0]
+
+
+def test_a_clip_that_only_smiles_keeps_its_smile(real_data):
+    frames = [
+        r.frame.image
+        for r in austream.iter_results(real_data / "clips/smile.mp4")
+        if r.faces[0].intensity(12) > 2
+    ]
+    analyzer = austream.FrameAnalyzer(channels="rgb")
+    held = itertools.islice(itertools.cycle(frames + frames[::-1]), 900)
+    assert all(analyzer.process(frame, n / 30).faces[0].present(12) for n, frame in enumerate(held))
+
+
+def test_an_empty_room_has_no_face(real_data):
+    assert not austream.analyze(real_data / "clips/no_face.mp4")["success"].any()
+
+
+@pytest.mark.parametrize("speaker", ["bbaf2n", "brbk7n", "lbax4n", "lwbsza"])
+def test_speech_moves_the_mouth_and_leaves_the_brows(real_data, speaker):
+    table = austream.analyze(real_data / f"clips/speech_{speaker}.mpg")
+    assert np.ptp(table["AU25_r"]) > 1
+    assert np.mean([table[f"{code(unit)}_c"] for unit in (1, 2, 4)]) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "frames", "people"),
+    [
+        ("webcam_gaps.webm", 752, 1),
+        ("face_1080p.avi", 30, 1),
+        ("face_1080p.mts", 30, 1),
+        ("webcam_480p.mp4", 1337, 1),
+    ],
+)
+def test_real_clips_keep_their_rows_and_their_person(real_data, name, frames, people):
+    table = austream.analyze(real_data / "clips" / name)
+    assert (len(table), len(set(table["face_id"]))) == (frames, people)
+    assert table["success"].mean() > 0.98
+
+
+def test_a_mirror_swaps_the_sides_and_the_gaze(real_data):
+    photos = sorted((real_data / "faces/stirling").glob("*.jpg"))[::3]
+    mirrored = [
+        write_photo(Path(f"{n}.png"), cv2.flip(read_photo(p), 1)) for n, p in enumerate(photos)
+    ]
+    plain, flipped = (
+        austream.analyze(own, austream.Settings(sides=True, gaze=True))
+        for own in (photos, mirrored)
+    )
+
+    def leans(table):
+        return np.ravel([table[f"{code(u)}_left"] - table[f"{code(u)}_right"] for u in SIDED_UNITS])
+
+    assert np.corrcoef(leans(plain), -leans(flipped))[0, 1] > 0.8
+    assert np.abs(plain["gaze_angle_x"] + flipped["gaze_angle_x"]).mean() < 0.04
+    assert np.abs(plain["gaze_angle_y"] - flipped["gaze_angle_y"]).mean() < 0.04
+    assert np.abs(plain["AU12_r"] - flipped["AU12_r"]).mean() < 0.15
+
+
+def test_a_recipe_rebuilds_from_its_seed_and_mixes_with_a_labs_codes(
+    cli, real_data, database, smile_clip
+):
+    Path("small.toml").write_text(
+        "seed = 5\ngamma = 0.1\nsittings = 8\ncovered_sittings = 1\nexpressions = "
+        "7\nphoto_weight = 1\ntables = []\ncases_per_table = 0\nrendered_cases = "
+        "200\n[[portraits]]\nfolder = 'composites'\ncredit = ''\nfrontal = '{}.jpg'\npeople = "
+        "['f_white', 'f_african', 'm_easian', 'm_wasian']\n"
+    )
+    recipe = "train", "--recipe", "small.toml", "--assets", real_data
+    cli(*recipe, "-o", "first.model")
+    cli(*recipe, "-o", "second.model", "--cache", "another")
+    assert Path("first.model").read_bytes() == Path("second.model").read_bytes()
+
+    cli(*recipe, "--labels", database("labels"), "--gamma", 0.1, "-o", "mixed.model")
+    assert load_model(Path("mixed.model")).units == load_model(Path("first.model")).units
+    cli(smile_clip, "--model", "mixed.model", "-o", "out.csv")
+    assert runs(column(read_rows(Path("out.csv")), "AU12_c")) == [0, 1, 0]
