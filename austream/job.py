@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from austream.interrupts import interrupts_deferred
 from austream.outputs import Outputs
 from austream.pipeline import Pipeline
 from austream.sinks.csv_file import CsvFile
@@ -53,7 +54,9 @@ def run_job(
         progress = Progress(Path(source.name).name, source.expected_frames, unit, outputs.quiet)
         sinks += [tally, stack.enter_context(progress)]
         results = analyze(source, pipeline.analyzer(), threads)
+        stop_if_asked = stack.enter_context(interrupts_deferred())
         for result in stack.enter_context(closing(results)):
+            stop_if_asked()
             rows = columns.rows(result)
             for sink in sinks:
                 sink.write(result, rows)

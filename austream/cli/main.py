@@ -9,6 +9,7 @@ from typing import Final, NoReturn
 
 from austream import __version__
 from austream.errors import AustreamError, UsageError
+from austream.interrupts import STOP_SIGNALS
 from austream.native_logs import native_logs_hidden
 from austream.text import say
 
@@ -28,9 +29,9 @@ _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 
 
 def main() -> NoReturn:
-    for name in ("SIGTERM", "SIGHUP"):  # These, too, must leave a valid CSV and a sane terminal.
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for number in STOP_SIGNALS:  # Each must leave a valid CSV and a sane terminal.
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     with native_logs_hidden():
         status = run(sys.argv[1:])
     sys.exit(status)

@@ -1,6 +1,8 @@
 """The dashboard. It is drawn after a row is written, so it never delays one."""
 
 import math
+import os
+import sys
 import time
 from contextlib import ExitStack, suppress
 from typing import Final, Self, TypeAlias
@@ -56,7 +58,9 @@ class Dashboard:
         if not at_once and time.monotonic() - self._drawn < _REDRAW_SECONDS:
             return
         self._drawn = time.monotonic()
-        width, height = size = self._console.size
+        # Not the console's size, which an exported COLUMNS would fix through any resize.
+        width, height = os.get_terminal_size(sys.stderr.fileno())
+        width, height = size = width or self._console.width, height or self._console.height
         if not state.frozen or size != self._body[0]:
             self._body = size, _body(state, width, height - 2)
         lines = [_header(state, width), *self._body[1], _footer(state)]
@@ -109,13 +113,13 @@ def _side_lines(state: LiveState, width: int, height: int) -> list[Line]:
     rows = max(1, min(height - _FACT_LINES, round(0.62 * width)))
     if face is None:
         return [*[[]] * (rows // 2), [Segment("No face".center(width), _ALERT)]]
-    pitch, yaw, roll = (math.degrees(angle) for angle in face.pose[3:])
+    pitch, yaw, roll = (round(math.degrees(angle)) for angle in face.pose[3:])
     facts = {
         f"tracking face {face.id}": f"{face.confidence:.0%}",
         "baseline": _baseline(state, face),
-        "pitch": f"{pitch:+.0f}°",
-        "yaw": f"{yaw:+.0f}°",
-        "roll": f"{roll:+.0f}°",
+        "pitch": f"{pitch:+d}°",
+        "yaw": f"{yaw:+d}°",
+        "roll": f"{roll:+d}°",
         "distance": f"~{face.pose.z / 10:.0f} cm",
     }
     lines = [[Segment(row)] for row in sketch(face.face.landmarks, width, rows)]

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from austream.errors import AustreamError
+from austream.interrupts import interrupts_deferred
 from austream.live.keyboard import keyboard
 from austream.live.state import LiveState
 from austream.live.status_lines import StatusLines
@@ -58,6 +59,7 @@ class LiveSession:
             sinks = open_sinks(stack, outputs, self._columns, source, self._inputs)
             sinks.insert(0, state)
             self._pipeline.warm_up()
+            self._stop_if_asked = stack.enter_context(interrupts_deferred())
             self._keys = stack.enter_context(keyboard())
             self._open_display(stack)
             if isinstance(source, Camera):
@@ -102,6 +104,7 @@ class LiveSession:
         return replace(frame, marker=self._marks_written)
 
     def _obey_keys(self) -> bool:
+        self._stop_if_asked()
         state, keys = self.state, self._keys().lower()
         for key in keys:
             match key:

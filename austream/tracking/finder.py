@@ -30,9 +30,9 @@ class Finder:
         found = list(taken)
         for view in views(width, height) if within is None else within:
             for crop in self.detector.detect(image, view):
-                if not _among(crop, found):
+                if not is_among(crop, found):
                     fit = self.mesh.settle(image, crop)
-                    if fit and not _among(fit.next_crop, found):
+                    if fit and not is_among(fit.next_crop, found):
                         found.append(fit)
             # A face that only a closer view finds is not the largest, but may be the leftmost.
             if len(found) - len(taken) >= wanted and position == "largest":
@@ -45,12 +45,8 @@ def widths_apart(a: Crop, b: Crop) -> float:
     return math.hypot(a.x - b.x, a.y - b.y) * CROP_MARGIN / (max(a.step, b.step) * a.width)
 
 
-def same_place(a: Crop, b: Crop) -> bool:
-    return widths_apart(a, b) < _SAME_PLACE_WIDTHS
-
-
-def _among(crop: Crop, fits: list[MeshFit]) -> bool:
-    return any(same_place(crop, fit.next_crop) for fit in fits)
+def is_among(crop: Crop, fits: list[MeshFit]) -> bool:
+    return any(widths_apart(crop, fit.next_crop) < _SAME_PLACE_WIDTHS for fit in fits)
 
 
 def _ranking(position: FacePosition, width: int, height: int) -> Callable[[MeshFit], float]:

@@ -37,6 +37,12 @@ def crop_around(x: float, y: float, face_size: float, roll: float) -> Crop:
     return Crop(x, y, CROP_MARGIN * face_size / INPUT_SIDE, roll, INPUT_SIDE, INPUT_SIDE)
 
 
+def middle(glimpse: Floats) -> Floats:
+    """Return the part of a glimpse that the face fills."""
+    quarter = len(glimpse) // 4
+    return glimpse[quarter:-quarter, quarter:-quarter]
+
+
 class Mesh:
     def __init__(self) -> None:
         self._trunk, self._heads = Network("mesh_trunk"), Network("mesh_heads")

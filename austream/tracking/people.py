@@ -20,6 +20,7 @@ class Person:
     fit: MeshFit
     last_seen: float
     last_checked: float
+    cut_away: bool = False  # whether their last frame was followed by a cut
     face_id: int | None = None  # given once they are analysed
     # People seen in the same frame. They are certainly someone else.
     company: set["Person"] = field(default_factory=set)
@@ -31,14 +32,14 @@ class People:
         self._ids_given = 0
 
     def recognise(
-        self, faces: list[tuple[MeshFit, Look]], now: float, busy: list[Person], unbroken: bool
+        self, faces: list[tuple[MeshFit, Look]], now: float, busy: list[Person]
     ) -> list[Person | None]:
         """Match faces to the known people who are not `busy`, the closest pairs first."""
         pairs = []
         for index, (fit, look) in enumerate(faces):
             for person in self.known:
                 distance = person.album.distance(look)
-                brief = unbroken and now - person.last_seen < _BRIEF_SECONDS
+                brief = not person.cut_away and now - person.last_seen < _BRIEF_SECONDS
                 nearby = widths_apart(fit.next_crop, person.fit.next_crop) < _NEARBY_WIDTHS
                 if person not in busy and distance < SAME_PERSON + _BRIEF_ALLOWANCE * (
                     brief and nearby

@@ -4,11 +4,9 @@ import math
 from enum import StrEnum
 from typing import Final, NamedTuple
 
-import numpy as np
-
 from austream.arrays import Floats
 from austream.kernels import kernel
-from austream.tracking.mesh import MeshFit
+from austream.tracking.mesh import MeshFit, middle
 from austream.tracking.pose import RigidFit
 
 
@@ -50,17 +48,11 @@ def assess(fit: MeshFit, rigid: RigidFit, width: int, height: int) -> Quality:
         Flaw.UNSURE: fit.presence,
         Flaw.CUT_OFF: ramp(_share_inside(fit.landmarks, width, height), *_INSIDE_SHARE),
         Flaw.FAR: ramp(rigid.scale, *_PIXELS_PER_MM),
-        Flaw.DARK: ramp(_face_brightness(fit.glimpse), *_BRIGHTNESS),
+        Flaw.DARK: ramp(float(middle(fit.glimpse).mean()), *_BRIGHTNESS),
         Flaw.TURNED: facing,
     }
     flaw = min(factors, key=factors.__getitem__)
     return Quality(math.prod(factors.values()), flaw, factors[flaw])
-
-
-def _face_brightness(glimpse: Floats) -> float:
-    quarter = len(glimpse) // 4
-    middle = glimpse[quarter:-quarter, quarter:-quarter]
-    return float(np.add.reduce(middle, axis=None)) / middle.size
 
 
 @kernel

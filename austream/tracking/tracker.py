@@ -9,9 +9,9 @@ import numpy as np
 from austream.arrays import Floats, Image
 from austream.settings import FacePosition
 from austream.sources.frame import Frame
-from austream.tracking.finder import Finder, same_place, widths_apart
+from austream.tracking.finder import Finder, is_among, widths_apart
 from austream.tracking.looks import SAME_PERSON, Embedder, Look
-from austream.tracking.mesh import MeshFit
+from austream.tracking.mesh import MeshFit, middle
 from austream.tracking.people import People, Person
 from austream.tracking.pose import Pose, fit_rigid, head_pose
 from austream.tracking.quality import Quality, assess
@@ -59,49 +59,48 @@ class Tracker:
         if fresh:
             self._followed, self._strangers = [], []
         jumped = self._follow(image, now)
-        unsure = jumped + self._refit_strangers(image, jumped)
-        self._admit(image, now, unsure, confirmed=True, unbroken=not jumped)
+        steady, unsteady = self._refit_strangers(image)
+        self._admit(image, now, steady, confirmed=True)
+        self._admit(image, now, jumped + unsteady, confirmed=False)
 
         room = self._capacity - len(self._followed)
         lost = fresh or len(self._followed) < before
         if views := self._schedule.views(image, now, lost, len(self._followed), room):
-            taken = [person.fit for person in self._people.known if person.last_seen == now]
-            fits = self._finder.find(image, room, self._position, views, taken)
-            self._admit(image, now, fits, confirmed=fresh, unbroken=not (fresh or jumped))
+            fits = self._finder.find(image, room, self._position, views, self._seen(now))
+            self._admit(image, now, fits, confirmed=fresh)
 
         faces = [_face(self._people.give_id(p), p.fit, image) for p in self._followed]
         return Sighting(sorted(faces, key=lambda face: face.id), self._bystanders(now))
 
     def _follow(self, image: Image, now: float) -> list[MeshFit]:
-        """Move on the faces that changed smoothly. Return those that jumped, to be recognised."""
-        mesh, followed, jumped = self._finder.mesh, [], []
+        """Move on the faces that changed smoothly. Return the others, to be recognised afresh."""
+        mesh, smooth, jumped = self._finder.mesh, [], []
         for person in self._followed:
             previous = person.fit
             fit = mesh.fit(image, previous.next_crop)
-            jump = fit and np.abs(fit.glimpse - previous.glimpse).mean() > _JUMP_LEVELS
+            jump = fit is not None and _jumped(previous, fit)
+            person.cut_away = fit is not None and jump and _was_cut(previous, fit)
             if fit and (jump or widths_apart(fit.next_crop, previous.next_crop) > _MOVED_WIDTHS):
                 fit = mesh.fit(image, fit.next_crop)
             if fit and jump:
                 jumped.append(fit)
             elif fit:
                 person.fit = fit
-                followed.append(person)
-        # When one face passes behind another, both meshes end up on the one in front.
-        merged = [
-            person
-            for person in followed
-            if any(
-                same_place(person.fit.next_crop, o.fit.next_crop)
-                for o in followed
-                if o is not person
-            )
-        ]
-        self._followed = [person for person in followed if person not in merged]
+                smooth.append(person)
+        self._followed = []
+        for person in smooth:
+            # When one face passes behind another, both meshes end up on the one in front.
+            if is_among(
+                person.fit.next_crop, [other.fit for other in smooth if other is not person]
+            ):
+                jumped.append(person.fit)
+            else:
+                self._followed.append(person)
+                person.last_seen = now
         for person in list(self._followed):
-            person.last_seen = now
             if now - person.last_checked >= _CHECK_SECONDS:
                 self._check(image, now, person)
-        return self._distinct(jumped + [person.fit for person in merged], [])
+        return jumped
 
     def _check(self, image: Image, now: float, person: Person) -> None:
         """Learn how a followed face looks now, unless that shows it to be someone already known."""
@@ -120,35 +119,37 @@ class Tracker:
                 return
         person.album.add(look)
 
-    def _refit_strangers(self, image: Image, taken: list[MeshFit]) -> list[MeshFit]:
-        fits = [self._finder.mesh.fit(image, stranger.next_crop) for stranger in self._strangers]
+    def _refit_strangers(self, image: Image) -> tuple[list[MeshFit], list[MeshFit]]:
+        """Return those that held still, and those that did not.
+
+        It takes two like frames to make a new person. A phantom lasts one, and a face that
+        someone is moving in front of looks different in each.
+        """
+        steady, unsteady = [], []
+        for stranger in self._strangers:
+            if fit := self._finder.mesh.fit(image, stranger.next_crop):
+                (unsteady if _jumped(stranger, fit) else steady).append(fit)
         self._strangers = []
-        return self._distinct([fit for fit in fits if fit], taken)
+        return steady, unsteady
 
-    def _distinct(self, fits: list[MeshFit], taken: list[MeshFit]) -> list[MeshFit]:
-        places = [fit.next_crop for fit in taken] + [p.fit.next_crop for p in self._followed]
-        distinct = []
-        for fit in fits:
-            if not any(same_place(fit.next_crop, place) for place in places):
-                distinct.append(fit)
-                places.append(fit.next_crop)
-        return distinct
+    def _seen(self, now: float) -> list[MeshFit]:
+        return [
+            person.fit for person in self._people.known if person.last_seen == now
+        ] + self._strangers
 
-    def _admit(
-        self, image: Image, now: float, fits: list[MeshFit], confirmed: bool, unbroken: bool
-    ) -> None:
+    def _admit(self, image: Image, now: float, fits: list[MeshFit], confirmed: bool) -> None:
         """Recognise faces, and follow those that have a claim to a place."""
-        if not fits:
+        faces: list[tuple[MeshFit, Look]] = []
+        for fit in fits:
+            if not is_among(fit.next_crop, self._seen(now) + [other for other, _ in faces]):
+                faces.append((fit, Look.of(image, fit.landmarks, self._embed)))
+        if not faces:
             return
-        people = self._people
+        people, arrivals = self._people, []
         present = [person for person in people.known if person.last_seen == now]
-        faces = [(fit, Look.of(image, fit.landmarks, self._embed)) for fit in fits]
-        arrivals = []
-        for (fit, look), known in zip(
-            faces, people.recognise(faces, now, present, unbroken), strict=True
-        ):
+        for (fit, look), known in zip(faces, people.recognise(faces, now, present), strict=True):
             if known is None and not confirmed:
-                self._strangers.append(fit)  # A phantom lasts one frame.
+                self._strangers.append(fit)
                 continue
             person = known or people.meet(fit, look, now)
             person.fit, person.last_seen = fit, now
@@ -176,6 +177,15 @@ class Tracker:
             and (person.face_id is None or len(self._followed) == self._capacity)
             for person in self._people.known
         )
+
+
+def _jumped(before: MeshFit, after: MeshFit) -> bool:
+    return bool(np.abs(after.glimpse - before.glimpse).mean() > _JUMP_LEVELS)
+
+
+def _was_cut(before: MeshFit, after: MeshFit) -> bool:
+    """A cut changes the whole face, and something that moves in front only a part."""
+    return bool(np.median(middle(np.abs(after.glimpse - before.glimpse))) > _JUMP_LEVELS / 2)
 
 
 def _seniority(person: Person) -> float:

@@ -30,10 +30,14 @@ _FAMILIES: Final[dict[str, Efforts]] = {
     "wince": {4: 0.9, 6: 0.8, 7: 0.9, 9: 0.4, 10: 0.7, 20: 0.6, 12: 0.2, 25: 0.8, 43: 0.5},
     "held pain": {4: 0.9, 6: 0.7, 7: 0.9, 9: 0.3, 12: 0.2, 17: 0.5, 24: 0.5, 43: 0.6},
     "cry": {1: 0.7, 4: 1, 6: 0.5, 7: 0.7, 10: 0.5, 15: 0.3, 20: 0.5, 25: 0.7, 26: 0.4, 43: 0.3},
+    "stare": {5: 1, 4: 0.2},
+    "smirk": {14: 1, 24: 0.2},
+    "pressed lips": {24: 1, 17: 0.4, 23: 0.3},
+    "tight lips": {23: 1, 4: 0.3, 25: 0.2},
     "speech": {25: 1, 26: 0.6, 18: 0.25, 10: 0.1, 20: 0.1},
 }
 _AT_REST: Final = 0.10
-_IN_A_FAMILY: Final = 0.52
+_IN_A_FAMILY: Final = 0.58
 _LEAST_EFFORT: Final = 0.15
 
 # The first of each pair, when present, rules out the others.

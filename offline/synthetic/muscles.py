@@ -17,9 +17,9 @@ _ACTIONS: Final[dict[int, dict[str, tuple[float, float]]]] = {
     1: {"browInnerUp": (0.6, 1.2), "browPeak": (0.1, 0.6)},
     2: {"browOuterUp": (0.8, 1.1), "browInnerUp": (0, 0.2), "eyeWide": (0, 0.2)},
     4: {"browDown": (0.3, 0.9), "knit": (0.5, 1.2), "browDrop": (0.1, 0.8)},
-    5: {"eyeWide": (0.8, 1.3)},
+    5: {"eyeWide": (1.2, 1.9)},
     6: {"cheekRaiser": (0.3, 0.7), "cheekLift": (0.5, 1.1), "eyeSqueeze": (0.2, 0.7)},
-    7: {"eyeSquint": (1.0, 1.5), "eyeBlink": (0.05, 0.25), "eyeSqueeze": (0, 0.3)},
+    7: {"eyeSquint": (1.3, 1.9), "eyeBlink": (0.05, 0.2), "eyeSqueeze": (0, 0.3)},
     9: {"noseSneer": (0.6, 0.9), "noseScrunch": (0.3, 1.0), "knit": (0, 0.3)},
     10: {
         "mouthUpperUp": (0.4, 0.8),
@@ -33,7 +33,7 @@ _ACTIONS: Final[dict[int, dict[str, tuple[float, float]]]] = {
         "cornersUp": (0.2, 1.2),
         "lipsThin": (0, 0.3),
     },
-    14: {"mouthDimple": (0.7, 1.1), "lipsWide": (0, 0.3), "lipsThin": (0, 0.3)},
+    14: {"mouthDimple": (0.9, 1.4), "lipsWide": (0.1, 0.5), "lipsThin": (0.1, 0.5)},
     15: {"mouthFrown": (0.7, 1.3), "lipsWide": (0, 0.3)},
     17: {"mouthShrugLower": (0.7, 1.2), "chinLift": (0.3, 1.2), "mouthFrown": (0, 0.3)},
     18: {"mouthPucker": (0.7, 1.1), "lipsNarrow": (0.4, 1.2)},
@@ -43,8 +43,8 @@ _ACTIONS: Final[dict[int, dict[str, tuple[float, float]]]] = {
         "mouthSmile": (0.15, 0.6),
         "lipsThin": (0, 0.4),
     },
-    23: {"lipsThin": (0.6, 0.9), "lipsNarrow": (0.6, 1.2), "mouthPucker": (0, 0.2)},
-    24: {"mouthPress": (0.7, 1.1), "lipsThin": (0.4, 0.8)},
+    23: {"lipsThin": (0.8, 1.2), "lipsNarrow": (1.0, 1.7), "mouthPucker": (0, 0.2)},
+    24: {"mouthPress": (0.9, 1.3), "lipsThin": (0.6, 1.0), "mouthRollUpper": (0, 0.3)},
     26: {"jawOpen": (0.42, 0.52)},
     27: {"jawOpen": (0.35, 0.5)},
     28: {"mouthRollLower": (0.8, 1.1), "mouthRollUpper": (0.8, 1.1), "lipsThin": (0.5, 0.8)},
@@ -120,7 +120,7 @@ def express(
         weights[shape] *= 1 - np.minimum(1, 1.2 * sided[1])
     # Teeth hang a little apart behind parted lips, well short of what is coded as a dropped jaw.
     weights["jawOpen"] += _SLACK_JAW * style.random() * (sided[25].any() or sided[26].any())
-    weights["lipsThin"] = np.minimum(weights["lipsThin"], 1.1)
+    weights["lipsThin"] = np.minimum(weights["lipsThin"], 1.2)
     for shape, weight in (distractions or {}).items():
         weights[shape] += weight
 

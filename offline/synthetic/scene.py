@@ -103,7 +103,7 @@ def shifted(view: View, random: np.random.Generator, restlessness: float) -> Vie
         roll=random.normal(0, 0.08),
         gaze_right=float(np.clip(holding * yaw + restlessness * random.normal(0, 0.16), -0.5, 0.5)),
         gaze_down=float(
-            np.clip(-holding * pitch + restlessness * random.normal(0.02, 0.12), -0.35, 0.45)
+            np.clip(-holding * pitch + restlessness * random.normal(0, 0.14), -0.35, 0.45)
         ),
     )
 

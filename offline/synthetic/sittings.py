@@ -22,6 +22,7 @@ from offline.synthetic.rig import Rig, load_rig
 from offline.synthetic.scene import View, random_camera, random_light, random_view, shifted
 
 _ONE_SIDED_CHANCE: Final = 0.12
+_ONE_SIDED_ALONE_CHANCE: Final = 0.07  # a wink, a smirk, one raised brow
 _GLASSES_CHANCE: Final = 0.15
 _FRINGE_CHANCE: Final = 0.1
 # Baselines are rarely perfect: the light or the glasses change, or the face was not quite at rest.
@@ -114,5 +115,8 @@ def _random_expression(rig: Rig, view: View, random: np.random.Generator) -> Exp
                 else random.normal(0, 0.08)
             )
             leftward[unit] = float(np.clip(lean, -1, 1))
+    if random.random() < _ONE_SIDED_ALONE_CHANCE:
+        unit = int(random.choice(SIDED_UNITS))
+        efforts, leftward = {unit: random.uniform(0.4, 1)}, {unit: random.choice([-1.0, 1.0])}
     distractions = random_distractions(random) if efforts else {}
     return express(rig, efforts, random, leftward, view.gaze_down, distractions)

@@ -58,7 +58,7 @@ def test_a_given_baseline_does_not_pass_to_another_person(play):
     results = play(
         script(("smile", 3)) + script(("smile", 3), person="m_african"), baseline=neutral
     )
-    assert [result.faces[0].baseline for result in results] == [1, 1, 1, 0, 0, 0]
+    assert [face.baseline for result in results for face in result.faces] == [1, 1, 1, 0, 0]
 
 
 def test_a_saved_baseline_a_clip_and_a_photo_agree(cli):

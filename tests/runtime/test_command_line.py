@@ -190,5 +190,5 @@ def test_a_reader_written_for_openface_reads_our_csv(cli, smile_clip):
     assert y[19] < y[37] < y[41] < y[30] < y[33] < y[51] < y[57] < y[8]
     features = exploface.get_feature_time_series("smile.csv")
     detections = exploface.get_detections(features, skip_seconds_at_end=0)
-    [(begins, ends)] = detections[detections["au"] == "AU12"][["start", "end"]].to_numpy()
+    [(begins, ends)] = detections[detections["feature"] == "AU12"][["start", "end"]].to_numpy()
     assert (begins, ends) == pytest.approx((0.5, 1.0), abs=0.04)

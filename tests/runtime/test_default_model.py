@@ -6,14 +6,18 @@ import pytest
 import austream
 from austream.units import LEARNED_UNITS, SIDED_UNITS, code
 from tests.support.media import write_photo
-from tests.support.renders import TRUTH, UNSEEN, grades, noisy, script, still
+from tests.support.renders import TRUTH, UNSEEN, grades, noisy, scene, script, still
 
 
 @pytest.fixture(scope="module", params=UNSEEN)
 def measured(request, tmp_path_factory):
     """Return a function from a still's title and a column to the value, against a neutral photo."""
     folder = tmp_path_factory.mktemp("stills")
-    photos = [write_photo(folder / f"{title}.png", still(title, request.param)) for title in TRUTH]
+    # At this size the focal length that is assumed equals the renderer's.
+    pictures = {
+        title: scene((still(title, request.param), 480, 320), size=(1280, 960)) for title in TRUTH
+    }
+    photos = [write_photo(folder / f"{title}.bmp", picture) for title, picture in pictures.items()]
     table = austream.analyze(photos, austream.Settings(baseline=photos[0], sides=True, gaze=True))
     return lambda title, name: table[name][list(TRUTH).index(title)]
 

@@ -26,10 +26,12 @@ def head(title, person):
 @pytest.mark.parametrize("angle", ["pitch", "yaw", "roll"])
 def test_pose_has_openfaces_signs(play, angle):
     rest, turned = (play([still(title)])[0].faces[0].pose for title in ("rest", angle))
-    for name in ("pitch", "yaw", "roll"):
-        assert getattr(turned, name) - getattr(rest, name) == pytest.approx(
-            0.3 * (name == angle), abs=0.1
-        )
+    change = {
+        name: getattr(turned, name) - getattr(rest, name) for name in ("pitch", "yaw", "roll")
+    }
+    # The mesh underrates a bowed head, as docs/csv.md says.
+    assert (0.18 if angle == "pitch" else 0.25) < change.pop(angle) < 0.36
+    assert list(change.values()) == pytest.approx([0, 0], abs=0.06)
 
 
 def test_the_rendered_angles_are_the_documented_ones(play):
@@ -111,9 +113,9 @@ def test_a_cut_to_someone_else_in_the_same_place_changes_id_and_baseline(play):
     results = play(
         script(("rest", 20)) + script(("smile", 10), person=CLINICIAN) + script(("smile", 5))
     )
-    assert ids(results) == [[0]] * 20 + [[1]] * 10 + [[0]] * 5
-    assert [result.faces[0].baseline > 0.5 for result in results[19:]] == [True] + [False] * 10 + [
-        True
+    assert ids(results) == [[0]] * 20 + [[]] + [[1]] * 9 + [[0]] * 5
+    assert [face.baseline for result in results[19:] for face in result.faces] == [1] + [0] * 9 + [
+        1
     ] * 5
 
 

@@ -13,7 +13,10 @@ class Terminal:
     def run(self, *arguments, prefix=""):
         """The shell then prints the exit status, and whether the terminal's modes came back."""
         command = shlex.join([*COMMAND, *map(str, arguments)])
-        script = f'trap : INT; a=$(stty -g); {prefix} {command}; s=$?; [ "$a" = "$(stty -g)" ] && echo restored; echo status $s; sleep 100'
+        script = (
+            f"trap : INT; a=$(stty -g); {prefix} {command}; s=$?; "
+            '[ "$a" = "$(stty -g)" ] && echo restored; echo status $s; sleep 100'
+        )
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c", script)
         self.tmux("set", "status", "off")
 
@@ -30,7 +33,10 @@ class Terminal:
             screen = self.screen()
             return screen if all(text in screen for text in texts) else None
 
-        return wait_until(shown)
+        try:
+            return wait_until(shown, seconds=40)
+        except AssertionError:
+            raise AssertionError(f"expected {texts} on:\n{self.screen()}") from None
 
     def press(self, key):
         self.tmux("send-keys", key)

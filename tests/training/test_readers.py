@@ -170,7 +170,8 @@ class TestMmi:
     def test_phases(self, copy):
         root = copy("mmi")
         twice = marker_tags((2, 20), (0, 1), (1, 5), (2, 8), (3, 12), (0, 99))
-        units = f'<ActionUnit Number="L12">{twice}</ActionUnit><ActionUnit Number="4">{marker_tags((2, 9), (0, 11))}</ActionUnit>'
+        units = f'<ActionUnit Number="L12">{twice}</ActionUnit>'
+        units += f'<ActionUnit Number="4">{marker_tags((2, 9), (0, 11))}</ActionUnit>'
         only(root, "S031-001-oao_aucs.xml").write_text(f"<any>{units}</any>")
         [clip] = [r for r in mmi.read(root).recordings if r.name == "S031-001"]
         assert [label(clip, 12, frame) for frame in (4, 5, 8, 12, 20, 30)] == [
@@ -237,7 +238,8 @@ class TestOwnLabels:
             "12;\r\nin\\a.png;S1;0;2,5;\r\n;;;;\r\nin\\b.png;s2;C;;\r\n",
             "Our codes, May\n\nfile\tsubject\tAU_01\tAU12_r\tnotes\n in/a.png "
             "\ts1\t0.0\t2.5\tok\n\nin/b.png\ts2\tc\tNA\n",
-            '"file", "subject", "AU01", "AU12"\n"in/a.png", "s1", "0", "2,5"\n"in/b.png", "s2", "3"\n',
+            '"file", "subject", "AU01", "AU12"\n'
+            '"in/a.png", "s1", "0", "2,5"\n"in/b.png", "s2", "3"\n',
         ],
     )
     def test_spreadsheets_give_the_same_labels(self, text):

@@ -1,0 +1,32 @@
+"""Ctrl-C between frames. Raised in the midst of one, numba may turn it into another error."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Final
+
+STOP_SIGNALS: Final = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+@contextmanager
+def interrupts_deferred() -> Iterator[Callable[[], None]]:
+    """Give a function that raises a pending KeyboardInterrupt. A second one does not wait."""
+    pending = False
+
+    def check() -> None:
+        if pending:
+            raise KeyboardInterrupt
+
+    def defer(*_: object) -> None:
+        nonlocal pending
+        check()
+        pending = True
+
+    with ExitStack() as stack:
+        for number in STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) is signal.default_int_handler:
+                stack.callback(signal.signal, number, signal.signal(number, defer))
+        yield check
