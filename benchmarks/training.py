@@ -19,6 +19,7 @@ from offline.evaluation.protocols import Protocol, protocols
 from offline.extraction import Extracted
 from offline.fitting import Plan
 from offline.footage import Clip
+from offline.learning.parallel import one_blas_thread
 from offline.reports.scores import ScoreSheet
 from offline.samples import Database, Labels, Recording
 from offline.training import train
@@ -113,4 +114,5 @@ def _work(folder: Path, job: str, copies: int) -> None:
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
+    with one_blas_thread():
+        _work(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

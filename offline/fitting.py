@@ -18,6 +18,7 @@ from austream.units import TRACE_INTENSITY, UNITS
 from offline.dataset import Dataset, Member
 from offline.learning.moments import Moments
 from offline.learning.nodes import NodeSums
+from offline.learning.parallel import in_parallel
 from offline.learning.prior import learn_prior
 from offline.learning.regression import GAMMAS, HeadFit, Method, Part, fit_head
 from offline.learning.triangulation import compile_tree
@@ -145,16 +146,17 @@ def _fit_heads(
 ) -> list[dict[Method, HeadFit]]:
     patterns, groups = dataset.patterns(), plan.grouped(dataset.units)
     any_real = not all(database.rendered for database in dataset.databases)
-    all_rows, judged = [], []
-    for block in blocks:
+
+    def summed(block: Block) -> tuple[Moments, Moments]:
         real = [member for member in block if not (any_real and member.database.rendered)]
-        judged.append(_moments(dataset, real, block, head, patterns))
+        judged = _moments(dataset, real, block, head, patterns)
         if rendered := [member for member in block if member not in real]:
-            all_rows.append(
-                Moments.total([judged[-1], _moments(dataset, rendered, block, head, patterns)])
-            )
-        else:
-            all_rows.append(judged[-1])
+            return Moments.total(
+                [judged, _moments(dataset, rendered, block, head, patterns)]
+            ), judged
+        return judged, judged
+
+    all_rows, judged = zip(*in_parallel(summed, blocks), strict=True)
     fits = []
     for part_of in parts_of:
         parts = []

@@ -7,9 +7,10 @@ from typing import Final, NamedTuple, Self
 import numpy as np
 
 from austream.arrays import Bools, Floats, Ints
-from austream.units import LEARNED_UNITS, TRACE_INTENSITY
+from austream.units import LEARNED_UNITS, SIDED_UNITS, TRACE_INTENSITY
 from offline.footage import Footage
 
+SIDED_COLUMNS: Final = [LEARNED_UNITS.index(unit) for unit in SIDED_UNITS]
 UNCODED: Final = -1
 UNGRADED: Final = float("nan")  # the grade of an AU that is present, with no intensity recorded
 

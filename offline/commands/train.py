@@ -33,6 +33,7 @@ def command(
     from austream.model.file import load_model, save_model
     from offline.dataset import LEAST_CASES, Dataset
     from offline.learning.aids import learn_aids
+    from offline.learning.parallel import one_blas_thread
     from offline.training import check_learnable, train
 
     corpus = data.read()
@@ -46,8 +47,9 @@ def command(
         )
     if dataset.heads == 1:
         say("Too few of the frames have a baseline, so this model will work without one.")
-    aids = load_model().aids if corpus.real else learn_aids(extracted[0][1])
-    model = train(dataset, corpus.plan(), corpus.cache.settings, aids, data.quiet)
+    with one_blas_thread():
+        aids = load_model().aids if corpus.real else learn_aids(extracted[0][1])
+        model = train(dataset, corpus.plan(), corpus.cache.settings, aids, data.quiet)
     save_model(model, output)
     if not data.quiet:
         say(

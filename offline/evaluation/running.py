@@ -18,6 +18,7 @@ from offline.evaluation.cross_validation import cross_validate
 from offline.evaluation.experiment import Experiment
 from offline.evaluation.other_tools import OtherTool
 from offline.evaluation.protocols import Protocol
+from offline.learning.parallel import one_blas_thread
 
 _OTHER_TOOL: Final = "other tool"
 _SUBJECTS_NAMED: Final = 3
@@ -39,7 +40,7 @@ def run_experiments(
         databases = [
             (database, extracted[database]) for database in (protocol.database, *corpus.renders)
         ]
-        with ExitStack() as stack:
+        with one_blas_thread(), ExitStack() as stack:
             if not (model or tool):
                 dataset = Dataset(databases, protocol.units, protocol.graded, protocol.choose)
                 folds = protocol.folds + ", with renders added to each training set" * bool(

@@ -8,16 +8,17 @@ from scipy.linalg import eigh
 
 from austream.arrays import Floats
 from austream.model.model import Aids, Linear
+from austream.units import TRACE_INTENSITY
 from offline.extraction import Extracted
 from offline.learning.moments import Moments
 from offline.learning.regression import Method, Regression
+from offline.samples import SIDED_COLUMNS
 
 _IDENTITY_DIRECTIONS: Final = 64
 _IDENTITY_RIDGE: Final = 0.05
 _EFFORT_RIDGE: Final = 1.0
 _LEAST_SPREAD: Final = 0.1  # FACS grades
-_SIDES_RIDGE: Final = 0.1
-_LEAST_SIDES_SLOPE: Final = 0.3  # Making up for more shrinkage than this would amplify noise.
+_SIDES_RIDGE: Final = 0.01
 _GAZE_RIDGE: Final = 0.02
 _COVER_RIDGE: Final = 0.1
 
@@ -37,6 +38,8 @@ def learn_aids(entries: Sequence[Extracted]) -> Aids:
     with_baseline = clear & (gathered("settled") > 0)
     intensity = np.concatenate([entry.recording.labels.intensity for entry, _ in rendered])[found]
     subjects = np.concatenate([[e.recording.subject] * len(e.found) for e, _ in rendered])[found]
+    # An absent AU has no sides. Counting it as even would shrink the real leans toward nothing.
+    lean[~(intensity[:, SIDED_COLUMNS] >= TRACE_INTENSITY / 2)] = np.nan
     at_rest = [e.array("absolute")[e.found] for e in entries if not e.recording.truth]
     return Aids(
         effort=_standardised(
@@ -46,26 +49,23 @@ def learn_aids(entries: Sequence[Extracted]) -> Aids:
         cover=_ridge(symmetric, covered, _COVER_RIDGE),
         gaze_right=_odd(_ridge(asymmetric[clear], gaze[clear, :1], _GAZE_RIDGE)),
         gaze_down=_ridge(symmetric[clear], gaze[clear, 1:], _GAZE_RIDGE),
-        sides=_sides(asymmetric[clear], lean[clear]),
-        relative_sides=_sides(gathered("relative_asymmetric")[with_baseline], lean[with_baseline]),
+        sides=_odd(_ridge(asymmetric[clear], lean[clear], _SIDES_RIDGE)),
+        relative_sides=_odd(
+            _ridge(
+                gathered("relative_asymmetric")[with_baseline], lean[with_baseline], _SIDES_RIDGE
+            )
+        ),
     )
 
 
 def _ridge(features: Floats, targets: Floats, ridge: float) -> Linear:
     tasks = targets.shape[1]
-    moments = Moments.zero(features.shape[1], np.zeros(tasks, int))
+    moments = Moments.zero(
+        features.shape[1], np.unique(np.isnan(targets).T, axis=0, return_inverse=True)[1]
+    )
     moments.add_rows(features, targets.astype(float), np.ones(len(features)))
     linear = Regression(moments, [range(tasks)]).fit(Method.SINGLE_TASK, [ridge])
     return Linear(*(field.astype(np.float32) for field in linear))
-
-
-def _sides(features: Floats, lean: Floats) -> Linear:
-    """Most faces are even, which would shrink the rare real leans toward nothing."""
-    linear = _odd(_ridge(features, lean, _SIDES_RIDGE))
-    slope = (linear(features) * lean).sum(0) / (lean * lean).sum(0)
-    return linear._replace(
-        weights=linear.weights / np.maximum(slope, _LEAST_SIDES_SLOPE).astype(np.float32)[:, None]
-    )
 
 
 def _standardised(linear: Linear, at_rest: Floats) -> Linear:

@@ -9,6 +9,7 @@ import numpy as np
 from austream.model.model import Linear
 from offline.learning.moments import Moments
 from offline.learning.mtl import Spectrum, solve_group, solve_separately
+from offline.learning.parallel import in_parallel
 
 GAMMAS: Final = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 
@@ -65,14 +66,16 @@ def fit_head(
     unjudged_gamma: float = 1.0,
 ) -> dict[Method, HeadFit]:
     """`unjudged_gamma` is for a group with no AU coded on the judged rows."""
-    candidates: dict[Method, list[list[Linear]]] = {method: [] for method in methods}
-    for held_out in parts:
-        regression = Regression(
-            Moments.total([p.moments for p in parts if p is not held_out]), groups
-        )
-        for method in methods:
-            candidates[method].append([regression.fit(method, [g] * len(groups)) for g in gammas])
-    regression = Regression(Moments.total([part.moments for part in parts]), groups)
+
+    def without(held_out: Part | None) -> Regression:
+        return Regression(Moments.total([p.moments for p in parts if p is not held_out]), groups)
+
+    def sweep(inner: Regression) -> dict[Method, list[Linear]]:
+        return {m: [inner.fit(m, [gamma] * len(groups)) for gamma in gammas] for m in methods}
+
+    regression, *inner = in_parallel(without, [None, *parts])
+    sweeps = in_parallel(sweep, inner)
+    candidates = {method: [own[method] for own in sweeps] for method in methods}
 
     fits = {}
     for method, by_part in candidates.items():

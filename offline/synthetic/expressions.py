@@ -31,13 +31,15 @@ _FAMILIES: Final[dict[str, Efforts]] = {
     "held pain": {4: 0.9, 6: 0.7, 7: 0.9, 9: 0.3, 12: 0.2, 17: 0.5, 24: 0.5, 43: 0.6},
     "cry": {1: 0.7, 4: 1, 6: 0.5, 7: 0.7, 10: 0.5, 15: 0.3, 20: 0.5, 25: 0.7, 26: 0.4, 43: 0.3},
     "stare": {5: 1, 4: 0.2},
+    "squint": {7: 1, 6: 0.2, 4: 0.2},
     "smirk": {14: 1, 24: 0.2},
     "pressed lips": {24: 1, 17: 0.4, 23: 0.3},
     "tight lips": {23: 1, 4: 0.3, 25: 0.2},
     "speech": {25: 1, 26: 0.6, 18: 0.25, 10: 0.1, 20: 0.1},
 }
-_AT_REST: Final = 0.10
-_IN_A_FAMILY: Final = 0.58
+_AT_REST: Final = 0.08
+_ALONE: Final = 0.15
+_IN_A_FAMILY: Final = 0.52
 _LEAST_EFFORT: Final = 0.15
 
 # The first of each pair, when present, rules out the others.
@@ -60,7 +62,9 @@ def random_efforts(random: np.random.Generator) -> Efforts:
     kind = random.random()
     if kind < _AT_REST:
         return {}
-    if kind < _AT_REST + _IN_A_FAMILY:
+    if kind < _AT_REST + _ALONE:
+        return {int(random.choice(LEARNED_UNITS)): random.uniform(0.3, 1)}
+    if kind < _AT_REST + _ALONE + _IN_A_FAMILY:
         family = _FAMILIES[random.choice(list(_FAMILIES))]
         strength = random.uniform(0.25, 0.9)
         efforts = {
@@ -70,7 +74,7 @@ def random_efforts(random: np.random.Generator) -> Efforts:
         }
         extras = random.integers(0, 2)
     else:
-        efforts, extras = {}, random.integers(1, 5)
+        efforts, extras = {}, random.integers(2, 5)
     for unit in random.choice(LEARNED_UNITS, extras, replace=False).tolist():
         efforts[unit] = random.uniform(_LEAST_EFFORT, 1)
     if 25 in efforts and 10 not in efforts:

@@ -19,7 +19,7 @@ _ACTIONS: Final[dict[int, dict[str, tuple[float, float]]]] = {
     4: {"browDown": (0.3, 0.9), "knit": (0.5, 1.2), "browDrop": (0.1, 0.8)},
     5: {"eyeWide": (1.2, 1.9)},
     6: {"cheekRaiser": (0.3, 0.7), "cheekLift": (0.5, 1.1), "eyeSqueeze": (0.2, 0.7)},
-    7: {"eyeSquint": (1.3, 1.9), "eyeBlink": (0.05, 0.2), "eyeSqueeze": (0, 0.3)},
+    7: {"eyeSquint": (1.4, 2.0), "eyeBlink": (0.05, 0.25), "eyeSqueeze": (0, 0.3)},
     9: {"noseSneer": (0.6, 0.9), "noseScrunch": (0.3, 1.0), "knit": (0, 0.3)},
     10: {
         "mouthUpperUp": (0.4, 0.8),

@@ -13,13 +13,12 @@ import numpy as np
 from austream.errors import AustreamError, naming
 from austream.sources.frame import Frame
 from austream.tracking.finder import Finder
-from austream.units import LEARNED_UNITS, SIDED_UNITS
+from austream.units import LEARNED_UNITS
 from offline.footage import Footage, Stills
 from offline.learning.published_labels import maximum_entropy, read_cooccurrence
-from offline.samples import Database, Labels, Recording, Relations, RenderTruth
+from offline.samples import SIDED_COLUMNS, Database, Labels, Recording, Relations, RenderTruth
 from offline.synthetic.sittings import Sitting, gaze_angles
 
-_SIDED_COLUMNS: Final = [LEARNED_UNITS.index(unit) for unit in SIDED_UNITS]
 _DRAWS_PER_CASE: Final = 5  # from each table's distribution, so that chance adds no links
 _ASSET_DEPTH: Final = 3
 
@@ -144,7 +143,7 @@ def _recording(subject: str, sitting: Sitting) -> Recording:
     for unit, intensities in zip(LEARNED_UNITS, ((left + right) / 2).T, strict=True):
         labels.set(clear, unit, intensities[clear])
     gaze = np.array([gaze_angles(shot.scene.view, level=True) for shot in shots])
-    truth = RenderTruth((left - right)[:, _SIDED_COLUMNS] / 2, gaze, covered)
+    truth = RenderTruth((left - right)[:, SIDED_COLUMNS] / 2, gaze, covered)
     name, frames = f"{subject} render {sitting.seed}", np.arange(1, len(shots) + 1)
     return Recording(subject, name, Rendered(sitting), frames, labels, name, truth=truth)
 

@@ -43,6 +43,7 @@ def timeline_chart(face: FaceSummary, most_points: int) -> Any:
         x_range=Range1d(start, end, bounds=(start, end), name=f"time {timeline.face_id}"),
         y_range=Range1d(0, len(lanes)),
         tools="xbox_zoom,xpan,xwheel_zoom,reset,save",
+        active_drag="xbox_zoom",
         toolbar_location="above",
         x_axis_label="seconds",
     )
