@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from austream import FrameAnalyzer, Settings
 from austream.cli.main import run
+from offline.learning.parallel import one_blas_thread
 from tests.support.databases import MAKERS
 from tests.support.media import write_video
 from tests.support.processes import StreamServer
@@ -29,6 +30,12 @@ class Ran(NamedTuple):
         line = self.err.splitlines()[-1]
         assert line.startswith("austream: ")
         assert all(str(word) in line for word in words), line
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_blas_thread():
+    with one_blas_thread():
+        yield
 
 
 @pytest.fixture(autouse=True)

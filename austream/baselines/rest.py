@@ -10,8 +10,8 @@ from austream.units import LEARNED_UNITS
 
 # Unrest below which a face is surely at rest, and above which it surely is not. Between the two
 # lie both faint expressions and the faces whose rest looks like one.
-SURELY_AT_REST: Final = 3.4
-SURELY_ACTIVE: Final = 5.0
+SURELY_AT_REST: Final = 3.3
+SURELY_ACTIVE: Final = 4.7
 # Many faces rest with low brows or narrow eyes, but few with a smile.
 _WEIGHTS: Final = np.where(np.array(LEARNED_UNITS) == 12, 1.5, 1.0)
 

@@ -44,14 +44,22 @@ def read(root: Path) -> Database:
             raise AustreamError(
                 f"{path}: labels a frame that is missing; expected {sequence}_{peak:08d}.png"
             )
-        # The first frame serves as a neutral photo would, though a few are not quite neutral.
-        footage = Stills((frames[peak],), neutral=frames.get(1) if peak > 1 else None)
-        labels = Labels.of([_grades(path)])
+        # A model that saw only peaks would find AUs in every face at rest.
+        neutral = frames.get(1) if peak > 1 else None
+        footage = Stills((frames[peak], *filter(None, [neutral])), neutral=neutral)
+        labels = Labels.of([_grades(path), dict.fromkeys(CODED, 0.0)][: len(footage.paths)])
+        numbers, subject = np.arange(1, len(footage.paths) + 1), f"ckplus/{sequence[:4]}"
         recordings.append(
-            Recording(f"ckplus/{sequence[:4]}", sequence, footage, np.array([1]), labels, str(path))
+            Recording(
+                subject, sequence, footage, numbers, labels, str(path), key_frames=numbers == 1
+            )
         )
     unlabelled = len(images.keys() - {sequence for sequence, _ in label_files})
-    notes = [f"skipped {counted(unlabelled, 'sequence')} with no FACS file"] if unlabelled else []
+    notes = [
+        "each sequence's first frame is taken as rest for training, though a few are not quite"
+    ]
+    if unlabelled:
+        notes.append(f"skipped {counted(unlabelled, 'sequence')} with no FACS file")
     return Database("ckplus", TITLE, recordings, notes)
 
 

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from austream.arrays import Ints
+from austream.arrays import Floats, Ints
 from austream.errors import AustreamError, naming
 from austream.text import counted
 from austream.units import BLINK, EYES_CLOSED, LEARNED_UNITS
@@ -73,10 +73,17 @@ def read(root: Path) -> Database:
                 frame > count for entries in phases.values() for own in entries for _, frame in own
             )
             labels = _by_phase(listed | phases, count) if phases else _by_clip(set(listed), count)
+            at_apex = sum(
+                (_states(markers, count) == _APEX for own in phases.values() for markers in own),
+                np.zeros(count),
+            )
             coded = (labels.presence != UNCODED).any(1)
             frames, labels = np.flatnonzero(coded) + 1, labels.rows(coded)
             if len(frames):
-                source, key = str(phased.get(clip) or whole[clip]), frames == frames[_peak(labels)]
+                source, key = (
+                    str(phased.get(clip) or whole[clip]),
+                    frames == frames[_peak(at_apex[coded])],
+                )
                 recordings.append(
                     Recording(
                         f"mmi/{clip[:4]}", clip, TurnedClip(video), frames, labels, source, key
@@ -91,13 +98,13 @@ def read(root: Path) -> Database:
 
 
 def _by_phase(phases: _Phases, count: int) -> Labels:
-    """An AU is present at its apex and absent while neutral. Onset and offset could be either."""
+    """An AU is present from its onset through its offset, and absent while neutral."""
     labels = Labels.uncoded(count)
     for unit in LEARNED_UNITS:
         entries = phases.get(unit, []) + phases.get(BLINK, []) * (unit == EYES_CLOSED)
         states = np.reshape([_states(markers, count) for markers in entries], (-1, count))
         labels.set((states == _NEUTRAL).all(0), unit, 0.0)
-        labels.set((states == _APEX).any(0), unit, UNGRADED)
+        labels.set((states > _NEUTRAL).any(0), unit, UNGRADED)
     return labels
 
 
@@ -120,10 +127,9 @@ def _by_clip(units: set[int], count: int) -> Labels:
     return labels
 
 
-def _peak(labels: Labels) -> int:
-    """Return the middle one of the rows with the most AUs present."""
-    present = (labels.presence == 1).sum(1)
-    fullest = np.flatnonzero(present == present.max())
+def _peak(at_apex: Floats) -> int:
+    """Return the middle one of the rows with the most AUs at their apex."""
+    fullest = np.flatnonzero(at_apex == at_apex.max())
     return int(fullest[len(fullest) // 2])
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property, lru_cache
+from os.path import commonprefix
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -68,8 +69,8 @@ class OtherTool:
         if photo and (whole := self._named(file, sequence)):
             # A sequence's photo carries its frame number at the end of its name.
             return whole, frame if moving else int(file.stem.rpartition("_")[2])
-        if photo and (listing := self._listings.get(file.name.casefold())):
-            return listing, file.name.casefold()
+        if photo and file.name.casefold() in self._listings:
+            return self._listed(file)
         raise AustreamError(
             f"{self._folder}: has no predictions for {file}; expected {file.stem}.csv"
         )
@@ -84,15 +85,24 @@ class OtherTool:
             )
         return next(iter(paths), None)
 
+    def _listed(self, photo: Path) -> tuple[Path, str]:
+        """Photos of one name may lie in many folders, so the most matching folders decide."""
+
+        def agreement(listed: tuple[Path, str]) -> int:
+            return len(commonprefix([_parts(listed[1])[::-1], _parts(str(photo.absolute()))[::-1]]))
+
+        best, *others = sorted(self._listings[photo.name.casefold()], key=agreement, reverse=True)
+        if others and agreement(others[0]) == agreement(best):
+            raise AustreamError(f"{best[0]} and {others[0][0]}: both predict a photo like {photo}")
+        return best
+
     @cached_property
-    def _listings(self) -> dict[str, Path]:
-        """The CSVs that cover many photos, by the name of each photo."""
-        listings: dict[str, Path] = {}
+    def _listings(self) -> dict[str, list[tuple[Path, str]]]:
+        """The CSV and the `file` cell of every listed photo, by the photo's name."""
+        listings = defaultdict(list)
         for path in (path for paths in self._csvs.values() for path in paths):
-            for file in set(self._read(path).files or ()):
-                if _name(file) in listings:
-                    raise AustreamError(f"{path}: a photo named {_name(file)} is predicted twice")
-                listings[_name(file)] = path
+            for file in sorted(set(self._read(path).files or ()) - {""}):
+                listings[_parts(file)[-1]].append((path, file))
         return listings
 
 
@@ -100,8 +110,8 @@ def _best_rows(table: Table) -> dict[int | str, int]:
     """Return the row of the most confident face, by frame and by file name."""
     order: Ints = np.argsort(np.nan_to_num(table["confidence"]) + table["success"], kind="stable")
     best: dict[int | str, int] = {int(table["frame"][row]): row for row in order.tolist()}
-    return best | {_name(table.files[row]): row for row in order.tolist() if table.files}
+    return best | {table.files[row]: row for row in order.tolist() if table.files}
 
 
-def _name(file: str) -> str:
-    return PureWindowsPath(file).name.casefold()  # which takes either slash
+def _parts(file: str) -> tuple[str, ...]:
+    return PureWindowsPath(file.casefold()).parts  # which takes either slash

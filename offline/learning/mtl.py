@@ -9,22 +9,30 @@ from functools import partial
 from typing import Final, NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from austream.arrays import Floats
 
+_NEGLIGIBLE_VARIANCE: Final = 1e-9
 _MAX_STEPS: Final = 500
-_TOLERANCE: Final = 1e-4
+_TOLERANCE: Final = 3e-5
 _OVER_RELAXATION: Final = 1.6
 
 
 class Spectrum(NamedTuple):
-    """A covariance of features, as `vectors @ diag(values) @ vectors.T`."""
+    """A covariance of features, as `vectors @ diag(values) @ vectors.T`, perhaps without zeros."""
 
     values: Floats
     vectors: Floats
 
     @classmethod
     def of(cls, covariance: Floats) -> "Spectrum":
+        factor, pivots, rank, _ = dpstrf(covariance, _NEGLIGIBLE_VARIANCE, lower=True)
+        if 2 * rank < len(covariance):  # Few rows span few directions, which are quick to find.
+            vectors, roots, _ = np.linalg.svd(
+                np.tril(factor[:, :rank])[np.argsort(pivots)], full_matrices=False
+            )
+            return cls(roots**2, vectors)
         values, vectors = np.linalg.eigh(covariance)
         return cls(np.maximum(values, 0), vectors)
 
@@ -38,7 +46,8 @@ def solve_separately(spectra: Sequence[Spectrum], cross: Floats, gamma: float) -
     weights = np.empty_like(cross)
     for values, vectors in {id(spectrum): spectrum for spectrum in spectra}.values():
         tasks = [task for task, spectrum in enumerate(spectra) if spectrum.vectors is vectors]
-        weights[:, tasks] = vectors @ (vectors.T @ cross[:, tasks] / (values[:, None] + gamma))
+        explained = vectors.T @ cross[:, tasks] * (values / (values + gamma))[:, None]
+        weights[:, tasks] = (cross[:, tasks] - vectors @ explained) / gamma
     return weights
 
 

@@ -1,8 +1,9 @@
 """Fits a head from moments, and chooses gamma by cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import Final, NamedTuple
+from functools import partial
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from offline.learning.moments import Moments
 from offline.learning.mtl import Spectrum, solve_group, solve_separately
 from offline.learning.parallel import in_parallel
 
-GAMMAS: Final = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+GAMMAS: Final = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
 
 class Method(StrEnum):
@@ -70,11 +71,12 @@ def fit_head(
     def without(held_out: Part | None) -> Regression:
         return Regression(Moments.total([p.moments for p in parts if p is not held_out]), groups)
 
-    def sweep(inner: Regression) -> dict[Method, list[Linear]]:
+    def sweep(held_out: Part) -> dict[Method, list[Linear]]:
+        inner = without(held_out)
         return {m: [inner.fit(m, [gamma] * len(groups)) for gamma in gammas] for m in methods}
 
-    regression, *inner = in_parallel(without, [None, *parts])
-    sweeps = in_parallel(sweep, inner)
+    jobs: list[Callable[[], Any]] = [partial(sweep, part) for part in parts]
+    *sweeps, regression = in_parallel(lambda job: job(), [*jobs, partial(without, None)])
     candidates = {method: [own[method] for own in sweeps] for method in methods}
 
     fits = {}

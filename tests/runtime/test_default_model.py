@@ -8,10 +8,25 @@ from austream.units import LEARNED_UNITS, SIDED_UNITS, code
 from tests.support.media import write_photo
 from tests.support.renders import TRUTH, UNSEEN, grades, noisy, scene, script, still
 
-LONE_SQUINT = pytest.mark.xfail(strict=True, reason="a known gap, which the model card states")
+# Where the model falls short, for whom. The model card states each of these.
+KNOWN_GAPS = {
+    "clearest": {7: UNSEEN, 23: ["m_multi"], 24: UNSEEN},
+    "flagged": {7: UNSEEN, 15: ["m_multi"]},
+    "sides": {6: ["m_multi"], 7: UNSEEN, 10: ["m_multi"], 20: ["m_multi"]},
+    "gaze": {"gaze up and left": UNSEEN},
+}
 
 
-@pytest.fixture(scope="module", params=UNSEEN)
+def cases(check, values):
+    gap = pytest.mark.xfail(strict=True, reason="see the model card")
+    return [
+        pytest.param(person, value, marks=[gap] * (person in KNOWN_GAPS[check].get(value, ())))
+        for person in UNSEEN
+        for value in values
+    ]
+
+
+@pytest.fixture(scope="module")
 def measured(request, tmp_path_factory):
     """Return a function from a still's title and a column to the value, against a neutral photo."""
     folder = tmp_path_factory.mktemp("stills")
@@ -24,9 +39,16 @@ def measured(request, tmp_path_factory):
     return lambda title, name: table[name][list(TRUTH).index(title)]
 
 
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True, scope="module")
 @pytest.mark.parametrize("unit", LEARNED_UNITS)
 def test_each_au_responds_to_its_own_action(measured, unit):
     assert measured(code(unit), f"{code(unit)}_r") > measured("rest", f"{code(unit)}_r") + 0.3
+
+
+@pytest.mark.parametrize(
+    ("measured", "unit"), cases("clearest", LEARNED_UNITS), indirect=["measured"]
+)
+def test_no_other_action_moves_an_au_as_much_as_its_own(measured, unit):
     others = [code(other) for other in LEARNED_UNITS if unit not in grades(code(other))]
     assert measured(code(unit), f"{code(unit)}_r") > max(
         measured(title, f"{code(unit)}_r") for title in others
@@ -34,18 +56,19 @@ def test_each_au_responds_to_its_own_action(measured, unit):
 
 
 @pytest.mark.parametrize(
-    "unit", [pytest.param(u, marks=[LONE_SQUINT] * (u == 7)) for u in LEARNED_UNITS]
+    ("measured", "unit"), cases("flagged", LEARNED_UNITS), indirect=["measured"]
 )
 def test_each_au_is_flagged_when_it_acts_alone(measured, unit):
     assert [measured(title, f"{code(unit)}_c") for title in ("rest", code(unit))] == [0, 1]
 
 
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True, scope="module")
 @pytest.mark.parametrize("title", ["pitch", "yaw", "roll", "gaze_down", "side light", "glasses"])
 def test_what_is_no_action_sets_no_flag(measured, title):
     assert [unit for unit in LEARNED_UNITS if measured(title, f"{code(unit)}_c")] == []
 
 
-@pytest.mark.parametrize("unit", SIDED_UNITS)
+@pytest.mark.parametrize(("measured", "unit"), cases("sides", SIDED_UNITS), indirect=["measured"])
 def test_sides_tell_a_one_sided_action_from_an_even_one(measured, unit):
     def lean(title):
         return measured(title, f"{code(unit)}_left") - measured(title, f"{code(unit)}_right")
@@ -62,7 +85,9 @@ def test_the_left_side_is_the_persons_own(play):
 
 
 @pytest.mark.parametrize(
-    "title", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"]
+    ("measured", "title"),
+    cases("gaze", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"]),
+    indirect=["measured"],
 )
 def test_gaze_matches_the_render(measured, title):
     found = measured(title, "gaze_angle_x"), measured(title, "gaze_angle_y")

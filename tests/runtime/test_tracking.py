@@ -150,7 +150,7 @@ def test_an_80_pixel_face_in_1080p_is_found(play, place):
     [
         (Flaw.TURNED, script(("yaw", 1), ("turned far", 3))),
         (Flaw.COVERED, script(("rest", 1), ("hand", 3))),
-        (Flaw.DARK, noisy([still() // 2**n for n in range(5)], 1)),
+        (Flaw.DARK, noisy([still() * 0.93**n for n in range(36)], 1)),
         (Flaw.FAR, [scaled(still(), 0.2)] * 2),
         (Flaw.CUT_OFF, [scene((still(), -n, 0)) for n in range(0, 130, 10)]),
     ],

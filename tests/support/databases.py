@@ -96,7 +96,7 @@ def make_mmi(root):
                 folder / f"{clip}.xml", f'<root><Metatag Name="Emotion" Value="4"/>{listed}</root>'
             )
             if n % 2:
-                markers = marker_tags((0, 1), (1, 10), (2, 11), (3, 21), (0, 22))
+                markers = marker_tags((0, 1), (1, 11), (2, 12), (3, 20), (0, 21))
                 phased = "".join(
                     f'<ActionUnit Number="{unit}">{markers}</ActionUnit>' for unit in grades(pose)
                 )

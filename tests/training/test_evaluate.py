@@ -13,7 +13,7 @@ from offline.extraction import Extracted, FeatureCache
 from offline.fitting import Plan, fit_sets
 from offline.learning.regression import Method
 from offline.samples import Labels
-from tests.support.databases import SEQUENCE
+from tests.support.databases import DISFA_UNITS, SEQUENCE
 from tests.support.media import column, read_rows, write_text
 from tests.support.renders import grades
 
@@ -44,6 +44,7 @@ def test_one_command_reruns_the_papers_experiments(cli, database, cached):
         for part in (f"--{key}", database(key))
     ]
     shown = cli("evaluate", *sources, *cached, "--gamma", 0.1, "--seed", 3).out
+    expressive = sum(sum(grades(t).get(u, 0) for u in DISFA_UNITS) > 10 for t in SEQUENCE)
     experiments = [
         "ckplus",
         "mmi",
@@ -69,7 +70,7 @@ def test_one_command_reruns_the_papers_experiments(cli, database, cached):
         "30",
         "18",
         "132",
-        "36",
+        str(6 * expressive),
         "18",
         "30",
         "131",

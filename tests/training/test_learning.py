@@ -38,13 +38,14 @@ def moments_of(x, y, weights=None):
 @pytest.mark.parametrize("gamma", [0.01, 1.0, 30.0])
 @pytest.mark.parametrize("uncoded", [False, True])
 @pytest.mark.parametrize("method", Method)
-def test_the_solver_reaches_a_convex_solvers_optimum(method, uncoded, gamma):
+@pytest.mark.parametrize(("rows", "features"), [(60, 12), (12, 30)])
+def test_the_solver_reaches_a_convex_solvers_optimum(rows, features, method, uncoded, gamma):
     random = np.random.default_rng(0)
-    x, y = related_tasks(random)
+    x, y = related_tasks(random, rows, features)
     row_weights = random.uniform(0.5, 2, len(x))
     if uncoded:
-        y[:30, :2] = y[45:, 3] = np.nan
-    weights, bias = cvxpy.Variable((12, 4)), cvxpy.Variable(4)
+        y[: rows // 2, :2] = y[-rows // 4 :, 3] = np.nan
+    weights, bias = cvxpy.Variable((features, 4)), cvxpy.Variable(4)
     objective = gamma * (
         cvxpy.normNuc(weights) ** 2 if method is Method.MTL else cvxpy.sum_squares(weights)
     )

@@ -60,7 +60,8 @@ class TestCkplus:
         found = ckplus.read(root)
         first, second = found.recordings[:2]
         assert [label(first, unit) for unit in (6, 12, 1, 43)] == [3, PRESENT, 0, UNCODED]
-        assert label(second, 4) == 2
+        assert (label(second, 4), label(second, 4, frame=2)) == (2, 0)
+        assert "first frame is taken as rest" in found.notes[0]
         assert (len(found.recordings), found.subjects[0], len(found.subjects)) == (
             30,
             "ckplus/S050",
@@ -176,12 +177,13 @@ class TestMmi:
         [clip] = [r for r in mmi.read(root).recordings if r.name == "S031-001"]
         assert [label(clip, 12, frame) for frame in (4, 5, 8, 12, 20, 30)] == [
             0,
-            UNCODED,
             PRESENT,
-            UNCODED,
+            PRESENT,
+            PRESENT,
             PRESENT,
             PRESENT,
         ]
+        assert clip.frames[clip.key_frames].tolist() == [10]
         assert [label(clip, 4, frame) for frame in (8, 9, 11)] == [UNCODED, PRESENT, 0]
         assert [label(clip, unit, 9) for unit in (25, 1)] == [
             UNCODED,

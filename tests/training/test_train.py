@@ -27,7 +27,7 @@ def test_each_database_trains_a_model_that_analyses_a_video(cli, database, cache
     assert column(rows, "AU12_c").tolist() == SMILING
     assert not column(rows, "AU04_c").any()
     assert [name for name in rows[0] if name.endswith("_c")] == [
-        f"AU{unit:02d}_c" for unit in model.units
+        f"AU{unit:02d}_c" for unit in (*model.units, *[45] * (43 in model.units))
     ]
     assert ("AU12_r" in rows[0]) == (key != "mmi")
     assert ("AU25_r" in rows[0]) == (key not in ("mmi", "ckplus"))
