@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from austream.arrays import Floats, Image
+from austream.kernels import kernel
 
 
 class Crop(NamedTuple):
@@ -19,21 +20,16 @@ class Crop(NamedTuple):
     width: int  # in the crop's own pixels
     height: int
 
-    def matrix(self) -> Floats:
-        """Return the (2, 3) map from the crop's coordinates to the image's."""
-        cos, sin = self.step * math.cos(self.angle), self.step * math.sin(self.angle)
-        left = self.x - (cos * self.width - sin * self.height) / 2
-        top = self.y - (sin * self.width + cos * self.height) / 2
-        return np.array([[cos, -sin, left], [sin, cos, top]])
-
     def to_image(self, points: Floats) -> Floats:
         """Map (n, 3) points from the crop to the image. Depth is scaled alike."""
-        linear, shift = self._in_three_dimensions()
-        return points @ linear.T + shift
+        return _moved(
+            points, self.step, self.angle, self.width / 2, self.height / 2, self.x, self.y
+        )
 
     def from_image(self, points: Floats) -> Floats:
-        linear, shift = self._in_three_dimensions()
-        return (points - shift) @ (linear / self.step**2)
+        return _moved(
+            points, 1 / self.step, -self.angle, self.x, self.y, self.width / 2, self.height / 2
+        )
 
     def cut(self, image: Image, *, grey: bool = False, border: int = cv2.BORDER_REPLICATE) -> Image:
         """Resample the crop from an RGB image."""
@@ -47,13 +43,15 @@ class Crop(NamedTuple):
             rows, columns = region.shape[0] // shrink, region.shape[1] // shrink
             whole_blocks = region[: rows * shrink, : columns * shrink]
             region = cv2.resize(whole_blocks, (columns, rows), interpolation=cv2.INTER_AREA)
-        (a, b, x), (c, d, y) = self.matrix().tolist()
+        step = self.step / shrink
+        cos, sin = step * math.cos(self.angle), step * math.sin(self.angle)
         # OpenCV puts whole coordinates at the centres of pixels.
-        x += (a + b - shrink) / 2 - left
-        y += (c + d - shrink) / 2 - top
+        across, down = (self.width - 1) / 2, (self.height - 1) / 2
+        x = (self.x - left) / shrink - 0.5 - (cos * across - sin * down)
+        y = (self.y - top) / shrink - 0.5 - (sin * across + cos * down)
         return cv2.warpAffine(
             region,
-            np.array([[a, b, x], [c, d, y]]) / shrink,
+            np.array([[cos, -sin, x], [sin, cos, y]]),
             (self.width, self.height),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=border,
@@ -69,6 +67,18 @@ class Crop(NamedTuple):
         right, bottom = int(self.x + reach_x), int(self.y + reach_y)
         return left, top, max(right, left) + 1, max(bottom, top) + 1
 
-    def _in_three_dimensions(self) -> tuple[Floats, Floats]:
-        (a, b, x), (c, d, y) = self.matrix().tolist()
-        return np.array([[a, b, 0], [c, d, 0], [0, 0, self.step]]), np.array([x, y, 0])
+
+@kernel
+def _moved(
+    points: Floats, step: float, angle: float, x: float, y: float, to_x: float, to_y: float
+) -> Floats:
+    """Scale and turn (n, 3) points about (x, y), and put that point at (to_x, to_y)."""
+    cos, sin, moved = step * math.cos(angle), step * math.sin(angle), np.empty(points.shape)
+    for n in range(len(points)):
+        across, down = points[n, 0] - x, points[n, 1] - y
+        moved[n, 0], moved[n, 1] = (
+            to_x + cos * across - sin * down,
+            to_y + sin * across + cos * down,
+        )
+        moved[n, 2] = step * points[n, 2]
+    return moved

@@ -1,6 +1,9 @@
 """How numba kernels are compiled."""
 
+import importlib
+import sys
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import Any, Final, TypeVar
 
 import numba
@@ -8,8 +11,10 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_BLAS: Final = "scipy.linalg.cython_blas"
 _OPTIONS: Final = {
-    "nogil": True,
+    # Kernels take microseconds, less than it costs to hand the interpreter to another thread.
+    "nogil": False,
     "error_model": "numpy",
     # Enough to vectorise sums, while infinities and NaN keep their meaning.
     "fastmath": {"reassoc", "contract"},
@@ -22,6 +27,15 @@ def kernel(function: Function) -> Function:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
         return numba.njit(**_OPTIONS)(function)
+
+
+def skip_blas_probe() -> None:
+    """Numba loads SciPy's BLAS to see if it is there, which takes 0.1 s. No kernel uses it."""
+    with suppress(ImportError), ExitStack() as stack:
+        if _BLAS not in sys.modules:
+            sys.modules[_BLAS] = None  # type: ignore[assignment]
+            stack.callback(sys.modules.pop, _BLAS)
+            importlib.import_module("numba.np.arraymath")
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:

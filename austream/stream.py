@@ -13,7 +13,7 @@ from austream.tracking.tracker import Sighting
 
 Item = TypeVar("Item")
 
-_AHEAD: Final = 4  # frames between two stages
+_AHEAD: Final = 6  # frames between two stages
 
 
 def analyze(frames: Iterable[Frame], analyzer: Analyzer, threads: bool) -> Generator[FrameResult]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, floor_of, print_table, side_by_side
 
-_FRAMES = 3600  # two minutes
+_FRAMES = 1350
 
 
 def run(inputs: Inputs) -> None:

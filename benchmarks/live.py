@@ -15,7 +15,7 @@ from benchmarks.inputs import Inputs, fitted
 from benchmarks.timing import AUSTREAM, print_table
 from tests.support.processes import StreamServer
 
-_SECONDS = 60
+_SECONDS = 30
 _SETTLING_ROWS = 30
 
 

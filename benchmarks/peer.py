@@ -10,8 +10,6 @@ import austream
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side, time_process
 
-_LONG_FRAMES = 18_000
-
 
 def run(inputs: Inputs) -> None:
     environment = inputs.folder / "mediapipe"
@@ -30,24 +28,11 @@ def run(inputs: Inputs) -> None:
     time_process([*tracking, inputs.clip, saved], **silent)
     time_process(analysis(inputs.clip, inputs.output))
 
-    rows = []
-    for name, clip, rounds in (
-        ("the clip", inputs.clip, 7),
-        ("ten minutes of it", inputs.repeated(inputs.clip, _LONG_FRAMES), 1),
-    ):
-        theirs, ours = side_by_side(
-            [*tracking, clip], analysis(clip, inputs.output), rounds=rounds, **silent
-        )
-        rows.append(
-            (
-                name,
-                theirs.seconds,
-                ours.seconds,
-                theirs.seconds / ours.seconds,
-                round(ours.megabytes),
-            )
-        )
-    print_table(("input", "mediapipe, s", "austream, s", "times as fast", "peak MB"), rows)
+    theirs, ours = side_by_side(
+        [*tracking, inputs.clip], analysis(inputs.clip, inputs.output), rounds=5, **silent
+    )
+    row = theirs.seconds, ours.seconds, theirs.seconds / ours.seconds, round(ours.megabytes)
+    print_table(("mediapipe, s", "austream, s", "times as fast", "peak MB"), [row])
 
     results = austream.iter_results(inputs.clip)
     pairs = [

@@ -35,7 +35,7 @@ def run(inputs: Inputs) -> None:
         "austream.analyze": [sys.executable, "-c", _ANALYZE, clip],
         "FrameAnalyzer in one loop": [sys.executable, "-c", _OWN_LOOP, clip],
     }
-    timings = side_by_side(*commands.values(), rounds=5)
+    timings = side_by_side(*commands.values(), rounds=3)
     rows = [
         (name, t.seconds, t.seconds / timings[0].seconds)
         for name, t in zip(commands, timings, strict=True)
@@ -44,7 +44,7 @@ def run(inputs: Inputs) -> None:
 
     photos = inputs.photos(_PHOTOS)
     ours, floor = side_by_side(
-        analysis(photos, output), [sys.executable, "-c", _PHOTO_FLOOR, photos]
+        analysis(photos, output), [sys.executable, "-c", _PHOTO_FLOOR, photos], rounds=1
     )
     print(
         f"{_PHOTOS:,} photos take {ours.seconds:.2f} s. Decoding, the detector and two passes of "

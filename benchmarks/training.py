@@ -50,7 +50,7 @@ def run(inputs: Inputs) -> None:
     ]
     print_table(("job", "frames", "seconds", "peak MB"), rows)
 
-    video = inputs.sized(480, 3600)
+    video = inputs.clip
     extracting, analysing = side_by_side(
         [sys.executable, "-c", _EXTRACT, video], analysis(video, inputs.output)
     )

@@ -83,13 +83,13 @@ def command(
         raise UsageError("--live, --jsonl, --osc, --lsl and --overlay take one recording")
     for output in filter(None, (outputs.output, outputs.overlay)):
         check_distinct(output, settings.files)
-    prepare_runtime(outputs.quiet)
-    if many:
+    if many:  # Only its workers need the runtime.
         from austream.study.batch import run_batch
 
         return complain(
             run_batch(inputs, settings, outputs, batch.manifest, batch.jobs, batch.scheduler)
         )
+    prepare_runtime(outputs.quiet)
     if live or camera.camera is not None:
         return watch(inputs, camera, settings, outputs)
     return _analyze(inputs, settings, outputs)

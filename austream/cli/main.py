@@ -1,5 +1,6 @@
 """The entry point: picks a command, loads only that, and turns failures into one line."""
 
+import gc
 import importlib
 import os
 import signal
@@ -25,6 +26,7 @@ COMMANDS: Final = {
     "info": ("offline.commands.info", "describe a model"),
 }
 _ANALYZE: Final = "austream.cli.analyze"
+_OBJECTS_BETWEEN_COLLECTIONS: Final = 100_000
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 
 
@@ -32,8 +34,11 @@ def main() -> NoReturn:
     for number in STOP_SIGNALS:  # Each must leave a valid CSV and a sane terminal.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+    # Libraries make many lasting objects as they load, and little garbage.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with native_logs_hidden():
         status = run(sys.argv[1:])
+    gc.freeze()  # Collecting them all on the way out would only keep the user waiting.
     sys.exit(status)
 
 

@@ -65,8 +65,9 @@ class CameraOptions:
 def prepare_runtime(quiet: bool) -> None:
     """Call before NumPy loads."""
     keep_to_one_core()
-    from austream.kernels import on_first_compile
+    from austream.kernels import on_first_compile, skip_blas_probe
 
+    skip_blas_probe()
     if not quiet:
         on_first_compile(lambda: say("Compiling for this machine, which takes a few seconds once."))
 

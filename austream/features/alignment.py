@@ -21,9 +21,9 @@ class AlignedFace(NamedTuple):
 
 def align(image: Image, landmarks: Floats) -> AlignedFace:
     """Cut a face from an RGB image, with its eyes level and a fixed distance apart."""
-    right = (landmarks[RIGHT_EYE_CORNERS[0]] + landmarks[RIGHT_EYE_CORNERS[1]]) / 2
-    left = (landmarks[LEFT_EYE_CORNERS[0]] + landmarks[LEFT_EYE_CORNERS[1]]) / 2
-    (x, y, _), (dx, dy, dz) = ((left + right) / 2).tolist(), (left - right).tolist()
+    corners = [landmarks[corner].tolist() for corner in RIGHT_EYE_CORNERS + LEFT_EYE_CORNERS]
+    x, y, _ = (sum(axis) / 4 for axis in zip(*corners, strict=True))
+    dx, dy, dz = ((c + d - a - b) / 2 for a, b, c, d in zip(*corners, strict=True))
     # Depth counts in the distance, or a turning head would swell.
     step, roll = math.hypot(dx, dy, dz) / EYE_DISTANCE, math.atan2(dy, dx)
     below = step * (HEIGHT / 2 - EYE_ROW)

@@ -76,7 +76,8 @@ class FeatureSettings:
         # Kernels index with these numbers, and do not check bounds.
         ends = [end for start, stop, _ in settings.spans for end in (start, stop)]
         for points in (settings.points, tuple(ends), *settings.sites):
-            both_sides(points)
+            if not both_sides(points)[0]:
+                raise ValueError("a list of landmarks is empty")
         if not (settings.shrinks and all(1 <= s <= MAX_SHRINK for s in settings.shrinks)):
             raise ValueError(f"Gabor scales must be from 1 to {MAX_SHRINK}")
         return settings

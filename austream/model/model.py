@@ -62,5 +62,5 @@ class Model:
 
 def head_shares(settled: Floats | float, heads: int) -> Floats:
     """Return (..., heads) weights for the heads, given how settled the baseline is."""
-    trust = np.asarray(settled)[..., None] * (_MOST_BASELINE_TRUST if heads > 1 else 0.0)
-    return np.concatenate([1 - trust, trust][:heads], axis=-1)
+    trust = settled * (_MOST_BASELINE_TRUST if heads > 1 else 0.0)
+    return np.ascontiguousarray(np.array([1 - trust, trust][:heads]).T)

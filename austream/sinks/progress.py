@@ -32,8 +32,8 @@ class Progress:
         now, first = time.monotonic(), not self._done
         self._done += steps
         if first:  # Starting up says nothing about the rate.
-            self._start, self._done_at_start = now, self._done
-        if self._quiet or now - self._shown < self._interval or now == self._start:
+            self._start, self._shown, self._done_at_start = now, now, self._done
+        if self._quiet or now - self._shown < self._interval:
             return
         self._shown = now
         rate = (self._done - self._done_at_start) / (now - self._start)

@@ -57,7 +57,7 @@ class Detector:
                 boxes[0, 2]
             )
             box = np.average(boxes[same], axis=0, weights=scores[same])
-            x, y, _ = view.to_image(np.array([box[0], box[1], 0])).tolist()
+            [(x, y, _)] = view.to_image(np.array([[box[0], box[1], 0]])).tolist()
             roll = math.atan2(box[7] - box[5], box[6] - box[4])
             crops.append(crop_around(x, y, view.step * float(box[2:4].max()), roll))
             boxes, scores = boxes[~same], scores[~same]

@@ -5,7 +5,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from austream.arrays import Floats
+from austream.arrays import Floats, Ints
+from austream.kernels import kernel
 from austream.tracking.landmarks import MIRROR
 
 # The mean of 50 frontal portraits, in mm from between the eyes: x right, y down, z away.
@@ -32,6 +33,7 @@ _RIGID: Final = np.array(list(_RIGID_MM))
 _CENTRE: Final = np.mean(list(_RIGID_MM.values()), axis=0)
 _SHAPE: Final = np.array(list(_RIGID_MM.values())) - _CENTRE
 _SPREAD: Final = float((_SHAPE**2).sum())
+_NEWTON_STEPS: Final = 16
 
 # With no calibration, OpenFace assumes a focal length of 500 pixels at 640x480. So do we.
 _FOCAL_PER_WIDTH: Final = 500 / 640
@@ -44,10 +46,6 @@ class RigidFit(NamedTuple):
     rotation: Floats  # (3, 3)
     scale: float  # pixels per mm
     origin: Floats  # (3,) between the eyes
-
-    def to_head(self, landmarks: Floats) -> Floats:
-        """Return (n, 3) landmarks in mm, as they would lie if the head faced the camera."""
-        return (landmarks - self.origin) @ (self.rotation / self.scale)
 
 
 class Pose(NamedTuple):
@@ -63,10 +61,46 @@ class Pose(NamedTuple):
 
 def fit_rigid(landmarks: Floats) -> RigidFit:
     """Fit the mean head to landmarks by least squares (orthogonal Procrustes)."""
-    points = landmarks[_RIGID]
-    left, singular_values, right = np.linalg.svd(points.T @ _SHAPE)
-    rotation, scale = left @ right, float(singular_values.sum()) / _SPREAD
-    return RigidFit(rotation, scale, points.sum(0) / len(points) - scale * rotation @ _CENTRE)
+    rotation, origin = np.empty((3, 3)), np.empty(3)
+    return RigidFit(
+        rotation, _procrustes(landmarks, _RIGID, _SHAPE, _CENTRE, rotation, origin), origin
+    )
+
+
+@kernel
+def _procrustes(
+    landmarks: Floats, rigid: Ints, shape: Floats, centre: Floats, rotation: Floats, origin: Floats
+) -> float:
+    """Write the rotation and the origin, and return the scale."""
+    cross, cofactors = np.empty((3, 3)), np.empty((3, 3))
+    for i in range(3):
+        origin[i] = 0
+        for j in range(3):
+            cross[i, j] = 0
+            for n in range(len(rigid)):
+                cross[i, j] += landmarks[rigid[n], i] * shape[n, j] / _SPREAD
+            rotation[i, j] = cross[i, j]
+        for n in range(len(rigid)):
+            origin[i] += landmarks[rigid[n], i] / len(rigid)
+    # Newton's iteration for the nearest rotation averages a matrix with its inverse transpose.
+    for _ in range(_NEWTON_STEPS):
+        determinant = 0.0
+        for i in range(3):
+            for j in range(3):
+                a, b, c, d = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+                cofactors[i, j] = rotation[a, c] * rotation[b, d] - rotation[a, d] * rotation[b, c]
+            determinant += rotation[i, 0] * cofactors[i, 0]
+        for i in range(3):
+            for j in range(3):
+                rotation[i, j] = (rotation[i, j] + cofactors[i, j] / determinant) / 2
+    scale = 0.0
+    for i in range(3):
+        for j in range(3):
+            scale += rotation[i, j] * cross[i, j]
+    for i in range(3):
+        for j in range(3):
+            origin[i] -= scale * rotation[i, j] * centre[j]
+    return scale
 
 
 def head_pose(fit: RigidFit, width: int, height: int) -> Pose:

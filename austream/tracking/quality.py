@@ -4,6 +4,8 @@ import math
 from enum import StrEnum
 from typing import Final, NamedTuple
 
+import cv2
+
 from austream.arrays import Floats
 from austream.kernels import kernel
 from austream.tracking.mesh import MeshFit, middle
@@ -48,7 +50,7 @@ def assess(fit: MeshFit, rigid: RigidFit, width: int, height: int) -> Quality:
         Flaw.UNSURE: fit.presence,
         Flaw.CUT_OFF: ramp(_share_inside(fit.landmarks, width, height), *_INSIDE_SHARE),
         Flaw.FAR: ramp(rigid.scale, *_PIXELS_PER_MM),
-        Flaw.DARK: ramp(float(middle(fit.glimpse).mean()), *_BRIGHTNESS),
+        Flaw.DARK: ramp(cv2.mean(middle(fit.glimpse))[0], *_BRIGHTNESS),
         Flaw.TURNED: facing,
     }
     flaw = min(factors, key=factors.__getitem__)

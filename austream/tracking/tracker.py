@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
+import cv2
 import numpy as np
 
 from austream.arrays import Floats, Image
@@ -180,7 +181,7 @@ class Tracker:
 
 
 def _jumped(before: MeshFit, after: MeshFit) -> bool:
-    return bool(np.abs(after.glimpse - before.glimpse).mean() > _JUMP_LEVELS)
+    return cv2.norm(after.glimpse, before.glimpse, cv2.NORM_L1) > _JUMP_LEVELS * after.glimpse.size
 
 
 def _was_cut(before: MeshFit, after: MeshFit) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property, lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -89,7 +89,8 @@ class OtherTool:
         """Photos of one name may lie in many folders, so the most matching folders decide."""
 
         def agreement(listed: tuple[Path, str]) -> int:
-            return len(commonprefix([_parts(listed[1])[::-1], _parts(str(photo.absolute()))[::-1]]))
+            pairs = zip(_parts(listed[1])[::-1], _parts(str(photo.absolute()))[::-1], strict=False)
+            return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
         best, *others = sorted(self._listings[photo.name.casefold()], key=agreement, reverse=True)
         if others and agreement(others[0]) == agreement(best):

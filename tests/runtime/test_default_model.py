@@ -1,5 +1,8 @@
 """The default model on renders of people that it was not trained on."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -26,20 +29,22 @@ def cases(check, values):
     ]
 
 
-@pytest.fixture(scope="module")
-def measured(request, tmp_path_factory):
+@pytest.fixture
+def measured(request):
     """Return a function from a still's title and a column to the value, against a neutral photo."""
-    folder = tmp_path_factory.mktemp("stills")
-    # At this size the focal length that is assumed equals the renderer's.
-    pictures = {
-        title: scene((still(title, request.param), 480, 320), size=(1280, 960)) for title in TRUTH
-    }
-    photos = [write_photo(folder / f"{title}.bmp", picture) for title, picture in pictures.items()]
-    table = austream.analyze(photos, austream.Settings(baseline=photos[0], sides=True, gaze=True))
+    table = analysed(request.param)
     return lambda title, name: table[name][list(TRUTH).index(title)]
 
 
-@pytest.mark.parametrize("measured", UNSEEN, indirect=True, scope="module")
+@cache
+def analysed(person):
+    # At this size the focal length that is assumed equals the renderer's.
+    pictures = {title: scene((still(title, person), 480, 320), size=(1280, 960)) for title in TRUTH}
+    photos = [write_photo(Path(f"{title}.bmp"), picture) for title, picture in pictures.items()]
+    return austream.analyze(photos, austream.Settings(baseline=photos[0], sides=True, gaze=True))
+
+
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
 @pytest.mark.parametrize("unit", LEARNED_UNITS)
 def test_each_au_responds_to_its_own_action(measured, unit):
     assert measured(code(unit), f"{code(unit)}_r") > measured("rest", f"{code(unit)}_r") + 0.3
@@ -62,7 +67,7 @@ def test_each_au_is_flagged_when_it_acts_alone(measured, unit):
     assert [measured(title, f"{code(unit)}_c") for title in ("rest", code(unit))] == [0, 1]
 
 
-@pytest.mark.parametrize("measured", UNSEEN, indirect=True, scope="module")
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
 @pytest.mark.parametrize("title", ["pitch", "yaw", "roll", "gaze_down", "side light", "glasses"])
 def test_what_is_no_action_sets_no_flag(measured, title):
     assert [unit for unit in LEARNED_UNITS if measured(title, f"{code(unit)}_c")] == []

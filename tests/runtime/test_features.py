@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
+from scipy.linalg import orthogonal_procrustes
 
 from austream.crops import Crop
 from austream.features import gabor
@@ -11,6 +12,7 @@ from austream.features.alignment import EYE_DISTANCE, EYE_ROW, AlignedFace, alig
 from austream.features.extractor import FeatureExtractor
 from austream.features.settings import POSE_TERMS, FeatureSettings
 from austream.model.file import load_model
+from austream.tracking import pose
 from austream.tracking.finder import Finder
 from austream.tracking.landmarks import LANDMARK_COUNT, both_sides
 from austream.tracking.pose import rotation_matrix
@@ -61,11 +63,19 @@ def test_a_crop_shows_a_point_where_its_map_says(step, angle, dx, dy):
     spot = np.array([300 + dx * step, 200 + dy * step, 0])
     down, across = np.mgrid[:400, :600] + 0.5
     blob = 255 * np.exp(-((across - spot[0]) ** 2 + (down - spot[1]) ** 2) / (2 * (3 * step) ** 2))
-    crop = Crop(300, 200, step, angle, 48, 56)
+    crop = Crop(300.0, 200.0, step, angle, 48, 56)
     cut = crop.cut(np.dstack([blob.round().astype(np.uint8)] * 3), grey=True)
     row, column = ndimage.center_of_mass(cut)
-    assert (column + 0.5, row + 0.5) == pytest.approx(crop.from_image(spot)[:2], abs=0.1)
-    assert crop.to_image(crop.from_image(spot)) == pytest.approx(spot)
+    assert (column + 0.5, row + 0.5) == pytest.approx(crop.from_image(spot[None])[0, :2], abs=0.1)
+    assert crop.to_image(crop.from_image(spot[None]))[0] == pytest.approx(spot)
+
+
+def test_the_rigid_fit_is_the_procrustes_solution(face):
+    turned = face.landmarks @ rotation_matrix(0.4, -0.9, 2.0).T * 7
+    rotation, scale = orthogonal_procrustes(pose._SHAPE, turned[pose._RIGID])
+    fit = pose.fit_rigid(turned)
+    assert fit.rotation == pytest.approx(rotation.T)
+    assert fit.scale == pytest.approx(scale / (pose._SHAPE**2).sum())
 
 
 def test_alignment_levels_the_eyes_of_a_rolled_head():
