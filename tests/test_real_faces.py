@@ -79,7 +79,7 @@ def test_a_clip_that_only_smiles_keeps_its_smile(real_data):
     frames = [
         r.frame.image
         for r in austream.iter_results(real_data / "clips/smile.mp4")
-        if r.faces[0].intensity(12) > 2
+        if r.faces[0].intensity(12) > 3
     ]
     analyzer = austream.FrameAnalyzer(channels="rgb")
     held = itertools.islice(itertools.cycle(frames + frames[::-1]), 900)

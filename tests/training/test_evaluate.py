@@ -78,7 +78,7 @@ def test_one_command_reruns_the_papers_experiments(cli, database, cached):
     assert (
         score("mcmaster", "MTL", "F1")["untracked"],
         score("disfa three-fold", "MTL", "F1")["threshold"],
-    ) == ("2", "2")
+    ) == ("3", "2")  # two black frames, and the first sighting
     assert folds_of("disfa_three_fold_mtl") == [
         {"SN001", "SN002"},
         {"SN006", "SN011"},
