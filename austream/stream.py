@@ -1,19 +1,26 @@
-"""The threads: one decodes, one tracks, and the caller's measures and writes."""
+"""The threads: one tracks, while the caller's decodes, measures and writes."""
 
 import queue
 import threading
+from collections import deque
 from collections.abc import Generator, Iterable
-from contextlib import closing
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from typing import Final, TypeVar
 
 from austream.analyzer import Analyzer
+from austream.errors import AustreamError
 from austream.results import FrameResult
 from austream.sources.frame import Frame
 from austream.tracking.tracker import Sighting
 
 Item = TypeVar("Item")
 
-_AHEAD: Final = 6  # frames between two stages
+_AHEAD: Final = 3  # frames that a decoding thread may get ahead
+# Threads that meet once a batch, and not once a frame, wait less for each other.
+_BATCH_BYTES: Final = 8 * 2**20
+_LEAST_BATCH, _MOST_BATCH = 4, 8
+_BATCHES_AHEAD: Final = 2
 
 
 def analyze(frames: Iterable[Frame], analyzer: Analyzer, threads: bool) -> Generator[FrameResult]:
@@ -26,14 +33,40 @@ def analyze(frames: Iterable[Frame], analyzer: Analyzer, threads: bool) -> Gener
 def tracked(
     frames: Iterable[Frame], analyzer: Analyzer, threads: bool
 ) -> Generator[tuple[Frame, Sighting]]:
-    if not threads:
-        return ((frame, analyzer.track(frame)) for frame in frames)
+    def track(batch: Iterable[Frame]) -> list[tuple[Frame, Sighting]]:
+        return [(frame, analyzer.track(frame)) for frame in batch]
 
-    def track() -> Generator[tuple[Frame, Sighting]]:
-        with closing(ahead(frames)) as decoded:
-            yield from tracked(decoded, analyzer, threads=False)
-
-    return ahead(track())
+    remaining = iter(frames)
+    for frame in remaining:
+        yield from track([frame])
+        if threads:
+            break
+    else:
+        return
+    with ExitStack() as stack:
+        size = _BATCH_BYTES // frame.image.nbytes
+        if size < _LEAST_BATCH:  # Decoding large frames is work enough for a thread of its own.
+            size, remaining = 1, stack.enter_context(closing(ahead(remaining)))
+        tracker = stack.enter_context(ThreadPoolExecutor(1))
+        pending: deque[Future[list[tuple[Frame, Sighting]]]] = deque()
+        batch: list[Frame] = []
+        failure = None
+        try:
+            for frame in remaining:
+                batch.append(frame)
+                # Photos differ in size, so the first says little about the memory they need.
+                if len(batch) >= min(size, _MOST_BATCH) or frame.image.nbytes * size > _BATCH_BYTES:
+                    pending.append(tracker.submit(track, batch))
+                    batch = []
+                if len(pending) > _BATCHES_AHEAD:
+                    yield from pending.popleft().result()
+        except AustreamError as error:  # The frames before it still get their rows.
+            failure = error
+        pending.append(tracker.submit(track, batch))
+        while pending:
+            yield from pending.popleft().result()
+        if failure:
+            raise failure
 
 
 def ahead(items: Iterable[Item]) -> Generator[Item]:

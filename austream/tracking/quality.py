@@ -4,8 +4,6 @@ import math
 from enum import StrEnum
 from typing import Final, NamedTuple
 
-import cv2
-
 from austream.arrays import Floats
 from austream.kernels import kernel
 from austream.tracking.mesh import MeshFit, middle
@@ -50,11 +48,19 @@ def assess(fit: MeshFit, rigid: RigidFit, width: int, height: int) -> Quality:
         Flaw.UNSURE: fit.presence,
         Flaw.CUT_OFF: ramp(_share_inside(fit.landmarks, width, height), *_INSIDE_SHARE),
         Flaw.FAR: ramp(rigid.scale, *_PIXELS_PER_MM),
-        Flaw.DARK: ramp(cv2.mean(middle(fit.glimpse))[0], *_BRIGHTNESS),
+        Flaw.DARK: ramp(_mean(middle(fit.glimpse)), *_BRIGHTNESS),
         Flaw.TURNED: facing,
     }
     flaw = min(factors, key=factors.__getitem__)
     return Quality(math.prod(factors.values()), flaw, factors[flaw])
+
+
+@kernel
+def _mean(values: Floats) -> float:
+    total = 0.0
+    for value in values.flat:
+        total += value
+    return total / values.size
 
 
 @kernel

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-import cv2
 import numpy as np
 
 from austream.arrays import Floats, Image
+from austream.kernels import kernel
 from austream.settings import FacePosition
 from austream.sources.frame import Frame
 from austream.tracking.finder import Finder, is_among, widths_apart
@@ -181,7 +181,16 @@ class Tracker:
 
 
 def _jumped(before: MeshFit, after: MeshFit) -> bool:
-    return cv2.norm(after.glimpse, before.glimpse, cv2.NORM_L1) > _JUMP_LEVELS * after.glimpse.size
+    return _mean_change(before.glimpse, after.glimpse) > _JUMP_LEVELS
+
+
+@kernel
+def _mean_change(before: Floats, after: Floats) -> float:
+    total = 0.0
+    for row in range(before.shape[0]):
+        for column in range(before.shape[1]):
+            total += abs(after[row, column] - before[row, column])
+    return total / before.size
 
 
 def _was_cut(before: MeshFit, after: MeshFit) -> bool:
