@@ -46,14 +46,6 @@ class Inputs:
 
         return self.repeated(self.encoded("empty", faceless, source=self._empty), frames)
 
-    def photos(self, count: int) -> Path:
-        folder = self.folder / f"photos{count}"
-        if not folder.exists():
-            folder.mkdir()
-            for number, picture in enumerate(self.pictures(count)):
-                cv2.imwrite(str(folder / f"{number}.jpg"), picture[..., ::-1])
-        return folder
-
     def encoded(
         self,
         name: str,

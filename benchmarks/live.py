@@ -2,7 +2,6 @@
 
 import os
 import pty
-import signal
 import subprocess
 import threading
 import time
@@ -40,7 +39,7 @@ def run(inputs: Inputs) -> None:
         process.cpu_percent()
         rows = [(process.stdout.readline().split(","), time.time()) for _ in range(30 * _SECONDS)]
         load = process.cpu_percent()
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         process.communicate()
     arrived, dropped = (
         np.array([float(cells[names.index(name)]) for cells, _ in rows])

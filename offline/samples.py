@@ -1,6 +1,6 @@
 """Labelled frames, in the one form that every database and the renderer yield."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple, Self
 
@@ -27,7 +27,7 @@ class Labels(NamedTuple):
         return cls(np.full(shape, UNCODED, np.int8), np.full(shape, np.nan, np.float16))
 
     @classmethod
-    def of(cls, frames: list[Mapping[int, float]]) -> Self:
+    def of(cls, frames: Sequence[Mapping[int, float]]) -> Self:
         """Each frame maps its coded AUs to their grade: 0, an intensity, or UNGRADED."""
         labels = cls.uncoded(len(frames))
         for row, grades in enumerate(frames):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from tests.support.processes import StreamServer
 from tests.support.renders import script
 from tests.support.terminal import Terminal
 
+# A shell ignores Ctrl-C in its background jobs, and the processes under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 

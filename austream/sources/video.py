@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 
 _DEFAULT_RATE: Final = Fraction(25)
 _LEAST_STEP: Final = Fraction(1, 10**6)
-_RESTARTS_CLOCK: Final = av.format.Flags(av.format.Flags.ts_discont).value
+_DISCONTINUOUS_TIME: Final = 0x0200  # FFmpeg's AVFMT_TS_DISCONT
 _DAMAGE_LISTED: Final = 5
 _TEXT_FORMATS: Final = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg plays text files as video
 # A playlist in a file must not make FFmpeg open the network.
@@ -85,7 +85,7 @@ class Video:
         # B-frames scramble an AVI's pts.
         by_dts, period = self._container.format.name == "avi", 1 / self.rate
         # Transport streams that were joined restart their clock.
-        may_restart = self._container.format.flags & _RESTARTS_CLOCK
+        may_restart = self._container.format.flags & _DISCONTINUOUS_TIME
         origin: Fraction | None = None
         elapsed = -period
         for frame in self._decoded():

@@ -59,7 +59,7 @@ def assess(fit: MeshFit, rigid: RigidFit, width: int, height: int) -> Quality:
 def _mean(values: Floats) -> float:
     total = 0.0
     for value in values.flat:
-        total += value
+        total += float(value)
     return total / values.size
 
 

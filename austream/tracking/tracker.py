@@ -126,7 +126,7 @@ class Tracker:
         It takes two like frames to make a new person. A phantom lasts one, and a face that
         someone is moving in front of looks different in each.
         """
-        steady, unsteady = [], []
+        steady, unsteady = list[MeshFit](), list[MeshFit]()
         for stranger in self._strangers:
             if fit := self._finder.mesh.fit(image, stranger.next_crop):
                 (unsteady if _jumped(stranger, fit) else steady).append(fit)

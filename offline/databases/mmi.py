@@ -103,8 +103,8 @@ def _by_phase(phases: _Phases, count: int) -> Labels:
     for unit in LEARNED_UNITS:
         entries = phases.get(unit, []) + phases.get(BLINK, []) * (unit == EYES_CLOSED)
         states = np.reshape([_states(markers, count) for markers in entries], (-1, count))
-        labels.set((states == _NEUTRAL).all(0), unit, 0.0)
-        labels.set((states > _NEUTRAL).any(0), unit, UNGRADED)
+        labels.set(np.asarray((states == _NEUTRAL).all(0)), unit, 0.0)
+        labels.set(np.asarray((states > _NEUTRAL).any(0)), unit, UNGRADED)
     return labels
 
 

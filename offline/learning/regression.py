@@ -76,7 +76,8 @@ def fit_head(
         return {m: [inner.fit(m, [gamma] * len(groups)) for gamma in gammas] for m in methods}
 
     jobs: list[Callable[[], Any]] = [partial(sweep, part) for part in parts]
-    *sweeps, regression = in_parallel(lambda job: job(), [*jobs, partial(without, None)])
+    jobs.append(partial(without, None))
+    *sweeps, regression = in_parallel(lambda job: job(), jobs)
     candidates = {method: [own[method] for own in sweeps] for method in methods}
 
     fits = {}
