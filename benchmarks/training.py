@@ -41,13 +41,13 @@ def run(inputs: Inputs) -> None:
     if not folder.exists():
         _invent_features(folder)
     jobs = ("train", 1), ("train", 10), ("leave one subject out", 1)
-    timings = [
+    timings = (
         time_process([sys.executable, "-m", __name__, folder, job, copies]) for job, copies in jobs
-    ]
-    rows = [
+    )
+    rows = (
         (job, f"{copies * _SUBJECTS * _FRAMES:,}", round(t.seconds), round(t.megabytes))
         for (job, copies), t in zip(jobs, timings, strict=True)
-    ]
+    )
     print_table(("job", "frames", "seconds", "peak MB"), rows)
 
     video = inputs.clip
