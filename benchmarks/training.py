@@ -26,6 +26,10 @@ from offline.training import train
 
 _SUBJECTS, _FRAMES = 27, 4845
 _EXTRACT = """
+import gc
+from austream.cli.options import prepare_runtime
+gc.set_threshold(100_000)  # The same start-up as the command that it is compared with.
+prepare_runtime(quiet=True)
 import sys, tempfile, pathlib, numpy
 from offline import extraction, footage, samples
 clip = footage.Clip(pathlib.Path(sys.argv[1]))
@@ -33,6 +37,7 @@ frames = numpy.arange(1, footage.count_frames(clip.path) + 1)
 recording = samples.Recording("a", "a", clip, frames, samples.Labels.uncoded(len(frames)), "")
 with tempfile.TemporaryDirectory() as folder:
     extraction.FeatureCache(pathlib.Path(folder)).extract([recording], None, True)
+gc.freeze()
 """
 
 
