@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import flatbuffers
+import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -58,12 +59,14 @@ def download_models() -> dict[str, bytes]:
 
 
 def subgraph(content: bytes, input_names: list[str], output_names: list[str]) -> bytes:
-    """Return the part of a model that lies between the named tensors, weights untouched."""
+    """Return the part of a model that lies between the named tensors."""
     model = schema.ModelT.InitFromPackedBuf(content, 0)
     graph = model.subgraphs[0]
     index_of = {tensor.name.decode(): index for index, tensor in enumerate(graph.tensors)}
     inputs = [index_of[name] for name in input_names]
     outputs = [index_of[name] for name in output_names]
+
+    spread_slopes(model)
 
     needed, operators = set(outputs), []
     for operator in reversed(graph.operators):
@@ -88,6 +91,22 @@ def subgraph(content: bytes, input_names: list[str], output_names: list[str]) ->
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
+
+
+def spread_slopes(model: schema.ModelT) -> None:
+    """Repeat each PReLU's slopes along a row. It gives the same values with fewer calls."""
+    graph = model.subgraphs[0]
+    source_of = {operator.outputs[0]: operator.inputs[0] for operator in graph.operators}
+    for operator in graph.operators:
+        code = model.operatorCodes[operator.opcodeIndex]
+        if code.deprecatedBuiltinCode == schema.BuiltinOperator.PRELU:
+            signal, slopes = operator.inputs
+            _, _, width, channels = graph.tensors[signal].shape
+            # The slopes are stored in half precision, and an operator of their own widens them.
+            stored = graph.tensors[source_of[slopes]]
+            stored.shape = graph.tensors[slopes].shape = [1, width, channels]
+            buffer = model.buffers[stored.buffer]
+            buffer.data = np.tile(buffer.data, width)
 
 
 def keep(items: list[Any], indices: set[int]) -> tuple[list[Any], dict[int, int]]:

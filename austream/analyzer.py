@@ -12,9 +12,11 @@ from austream.observer import Observer, embed
 from austream.results import FaceResult, FrameResult
 from austream.settings import AUTO, Settings
 from austream.sources.frame import Frame
+from austream.tracking.face import Face, Sighting
 from austream.tracking.finder import Finder
 from austream.tracking.people import REMEMBERED
-from austream.tracking.tracker import Face, Sighting, Tracker
+from austream.tracking.stills import StillsTracker
+from austream.tracking.tracker import Tracker
 
 
 class _Subject(NamedTuple):
@@ -42,15 +44,20 @@ class Analyzer:
         self.model, self._settings, self._neutral = model, settings, neutral
         self.extractor = FeatureExtractor(model.features)
         embedder = partial(embed, self.extractor, model.aids)
-        self.track = Tracker(finder or Finder(), embedder, settings.faces, settings.face).track
+        finder = finder or Finder()
+        self._tracker = Tracker(finder, embedder, settings.faces, settings.face)
+        self._stills = StillsTracker(finder, settings.faces, settings.face)
         self._subjects: dict[int, _Subject] = {}
 
     def process(self, frame: Frame) -> FrameResult:
-        return self.measure(frame, self.track(frame))
+        return self.measure(self.track(frame))
 
-    def measure(self, frame: Frame, sighting: Sighting) -> FrameResult:
-        results = [self._measure_face(frame, face) for face in sighting.faces]
-        return FrameResult(frame, results, sighting.bystanders)
+    def track(self, frame: Frame) -> Sighting:
+        return (self._tracker if frame.file is None else self._stills).track(frame)
+
+    def measure(self, sighting: Sighting) -> FrameResult:
+        results = [self._measure_face(sighting.frame, face) for face in sighting.faces()]
+        return FrameResult(sighting.frame, results, sighting.bystanders)
 
     def observer(self, frame: Frame, face_id: int) -> Observer:
         return self._subject(frame, face_id).observer

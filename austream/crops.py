@@ -6,8 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Image, Picture
 from austream.kernels import kernel
+from austream.shrinking import block_means
 
 
 class Crop(NamedTuple):
@@ -31,18 +32,18 @@ class Crop(NamedTuple):
             points, 1 / self.step, -self.angle, self.x, self.y, self.width / 2, self.height / 2
         )
 
-    def cut(self, image: Image, *, grey: bool = False, border: int = cv2.BORDER_REPLICATE) -> Image:
+    def cut(
+        self, picture: Picture, *, grey: bool = False, border: int = cv2.BORDER_REPLICATE
+    ) -> Image:
         """Resample the crop from an RGB image."""
-        left, top, right, bottom = self._bounds(image)
-        region = image[top:bottom, left:right]
-        if grey:
-            region = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
+        left, top, right, bottom = self._bounds(picture)
+        region = picture[top:bottom, left:right]
         # Warping skips pixels, so a large face is averaged down first; otherwise noise gets in.
         shrink = max(1, min(int(self.step), *region.shape[:2]))
         if shrink > 1:
-            rows, columns = region.shape[0] // shrink, region.shape[1] // shrink
-            whole_blocks = region[: rows * shrink, : columns * shrink]
-            region = cv2.resize(whole_blocks, (columns, rows), interpolation=cv2.INTER_AREA)
+            region = block_means(region, shrink)
+        if grey:
+            region = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
         step = self.step / shrink
         cos, sin = step * math.cos(self.angle), step * math.sin(self.angle)
         # OpenCV puts whole coordinates at the centres of pixels.
@@ -57,13 +58,13 @@ class Crop(NamedTuple):
             borderMode=border,
         )
 
-    def _bounds(self, image: Image) -> tuple[int, int, int, int]:
+    def _bounds(self, picture: Picture) -> tuple[int, int, int, int]:
         """Return the part of the image under the crop, never empty."""
         cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
         reach_x = self.step * (cos * self.width + sin * self.height + 4) / 2 + 1
         reach_y = self.step * (sin * self.width + cos * self.height + 4) / 2 + 1
-        left = min(max(int(self.x - reach_x), 0), image.shape[1] - 1)
-        top = min(max(int(self.y - reach_y), 0), image.shape[0] - 1)
+        left = min(max(int(self.x - reach_x), 0), picture.shape[1] - 1)
+        top = min(max(int(self.y - reach_y), 0), picture.shape[0] - 1)
         right, bottom = int(self.x + reach_x), int(self.y + reach_y)
         return left, top, max(right, left) + 1, max(bottom, top) + 1
 

@@ -34,7 +34,7 @@ def run_job(
 ) -> Outcome:
     """Analyse one video, or any number of photos. `method` is what the JSON is to say of it."""
     with ExitStack() as stack:
-        source = stack.enter_context(closing(open_source(inputs, pipeline.settings)))
+        source = stack.enter_context(closing(open_source(inputs, pipeline.settings, threads)))
         columns, tally = pipeline.columns(source.kind), Tally()
         sinks: list[Sink] = []
         csv = None

@@ -13,8 +13,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BLAS: Final = "scipy.linalg.cython_blas"
 _OPTIONS: Final = {
-    # Kernels take microseconds, less than it costs to hand the interpreter to another thread.
-    "nogil": False,
     "error_model": "numpy",
     # Enough to vectorise sums, while infinities and NaN keep their meaning.
     "fastmath": {"reassoc", "contract"},
@@ -22,11 +20,21 @@ _OPTIONS: Final = {
 
 
 def kernel(function: Function) -> Function:
+    """For microseconds of work: less than it costs to hand the interpreter to another thread."""
+    return _compiled(function, nogil=False)
+
+
+def long_kernel(function: Function) -> Function:
+    """For work during which other threads should go on."""
+    return _compiled(function, nogil=True)
+
+
+def _compiled(function: Function, nogil: bool) -> Function:
     """Compile on first use, and keep the machine code on disk where that is possible."""
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(nogil=nogil, **_OPTIONS)(function)
 
 
 def skip_blas_probe() -> None:

@@ -17,10 +17,10 @@ from austream.results import FaceResult
 from austream.settings import Settings
 from austream.smoothing import Smoother
 from austream.sources.frame import Frame
+from austream.tracking.face import Face
 from austream.tracking.gaze import turn_gaze
 from austream.tracking.landmarks import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS
 from austream.tracking.pose import line_of_sight, rotation_matrix
-from austream.tracking.tracker import Face
 from austream.units import (
     BLINK,
     BLINK_SECONDS,

@@ -4,15 +4,15 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Picture
 from austream.baselines.running import AutoBaseline, Baseline, FixedBaseline, PromptedBaseline
 from austream.features.alignment import AlignedFace, align
 from austream.features.extractor import SYMMETRIC, FeatureExtractor
 from austream.model.model import Aids
 from austream.settings import RELIABLE
 from austream.sources.frame import Frame
+from austream.tracking.face import Face
 from austream.tracking.quality import Flaw, Quality, ramp
-from austream.tracking.tracker import Face
 
 _FIRST_FRAME_SECONDS: Final = 1 / 30
 _LONGEST_FRAME_SECONDS: Final = 0.2  # a frame after a gap says no more than any other
@@ -48,7 +48,7 @@ class Observer:
         self.baseline = PromptedBaseline(self._extractor.size)
 
     def observe(self, frame: Frame, face: Face) -> Observation:
-        features = self._extractor.extract(align(frame.image, face.landmarks))
+        features = self._extractor.extract(align(frame.picture, face.landmarks))
         quality = with_cover(face.quality, self._aids, features)
         previous, self._previous_time = self._previous_time, frame.timestamp
         seconds = _FIRST_FRAME_SECONDS if previous is None else frame.timestamp - previous
@@ -67,5 +67,5 @@ def with_cover(quality: Quality, aids: Aids, features: Floats) -> Quality:
     return quality.with_factor(Flaw.COVERED, ramp(cover, *_COVER))
 
 
-def embed(extractor: FeatureExtractor, aids: Aids, image: Image, landmarks: Floats) -> Floats:
-    return aids.identity(extractor.extract(align(image, landmarks))[SYMMETRIC])
+def embed(extractor: FeatureExtractor, aids: Aids, picture: Picture, landmarks: Floats) -> Floats:
+    return aids.identity(extractor.extract(align(picture, landmarks))[SYMMETRIC])

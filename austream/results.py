@@ -6,9 +6,9 @@ import numpy as np
 
 from austream.arrays import Floats
 from austream.sources.frame import Frame
+from austream.tracking.face import Face
 from austream.tracking.pose import Pose
 from austream.tracking.quality import Flaw
-from austream.tracking.tracker import Face
 from austream.units import MAX_INTENSITY
 
 

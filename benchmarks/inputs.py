@@ -10,6 +10,8 @@ import numpy as np
 
 from austream.arrays import Image
 
+# Bit rates by the frame's height: a webcam's, then what phones record. They set decoding's cost.
+MEGABITS = {480: 1.5, 720: 8, 1080: 16, 2160: 45}
 _ENCODED_FRAMES = 450  # longer clips repeat these
 
 
@@ -28,16 +30,28 @@ class Inputs:
             itertools.chain.from_iterable(once() for _ in itertools.count()), count
         )
 
-    def sized(self, height: int, frames: int) -> Path:
-        """Return the clip at 16:9, or at 4:3 for 480p."""
-        width = 640 if height == 480 else height * 16 // 9
-        return self.repeated(self.encoded(f"{height}p", lambda p: fitted(p, width, height)), frames)
+    def sized(self, height: int, frames: int, megabits: float | None = None) -> Path:
+        """Return the clip at 16:9, or at 4:3 for 480p, by default at a camera's bit rate."""
+        width, megabits = 640 if height == 480 else height * 16 // 9, megabits or MEGABITS[height]
+        name = f"{height}p_{megabits}"
+        return self.repeated(
+            self.encoded(name, lambda p: fitted(p, width, height), megabits=megabits), frames
+        )
+
+    def photos(self, count: int, height: int) -> Path:
+        folder = self.folder / f"photos_{count}_{height}"
+        if not folder.exists():
+            folder.mkdir()
+            for number, picture in enumerate(self.pictures(count)):
+                photo = fitted(picture, height * 4 // 3, height)
+                cv2.imwrite(str(folder / f"{number}.jpg"), photo[..., ::-1])
+        return folder
 
     def four_faces(self, frames: int) -> Path:
         def tiled(picture: Image) -> Image:
             return np.tile(fitted(picture, 640, 360), (2, 2, 1))
 
-        return self.repeated(self.encoded("four", tiled), frames)
+        return self.repeated(self.encoded("four", tiled, megabits=MEGABITS[720]), frames)
 
     def no_face(self, frames: int) -> Path:
         def faceless(picture: Image) -> Image:
@@ -52,11 +66,13 @@ class Inputs:
         change: Callable[[Image], Image],
         frames: int = _ENCODED_FRAMES,
         source: Path | None = None,
+        megabits: float = MEGABITS[480],
     ) -> Path:
         path = self.folder / f"{name}.mp4"
         if not path.exists():
             with av.open(str(path), "w") as container:
-                stream = container.add_stream("libx264", 30, {"preset": "veryfast", "crf": "20"})
+                stream = container.add_stream("libx264", 30, {"preset": "veryfast"})
+                stream.bit_rate = round(megabits * 1e6)
                 stream.thread_type = "FRAME"  # as FFmpeg's own command encodes: one slice a frame
                 for picture in map(change, self.pictures(frames, source)):
                     if not stream.codec_context.is_open:

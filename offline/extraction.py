@@ -6,6 +6,7 @@ from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Final, NamedTuple
 from zipfile import BadZipFile, is_zipfile
@@ -158,9 +159,9 @@ class FeatureCache:
         if footage.neutral and model.uses_baseline:
             neutral = read_neutral(footage.neutral, model, finder, "largest")
         analyzer = Analyzer(model, Settings(), neutral, finder)
-        for frame, sighting in tracked(footage.frames(finder), analyzer, threads):
-            seen = None
-            for face in sighting.faces:
+        for sighting in chain.from_iterable(tracked(footage.frames(finder), analyzer, threads)):
+            frame, seen = sighting.frame, None
+            for face in sighting.faces():
                 seen = _Seen(*analyzer.observer(frame, face.id).observe(frame, face)[:3])
             yield frame.number, seen
 

@@ -21,7 +21,6 @@ from austream.settings import RELIABLE, FacePosition, Settings
 from austream.sources.frame import Frame
 from austream.sources.names import is_photo
 from austream.sources.opening import open_source
-from austream.stream import ahead
 from austream.tracking.finder import Finder
 
 _CALMEST_KEPT: Final = 60  # frames
@@ -50,8 +49,8 @@ class Calibrator:
         aids = self._model.aids
         analyzer = Analyzer(self._model, Settings(face=position), finder=self._finder)
         for frame in frames:
-            for face in analyzer.track(frame).faces:
-                aligned = align(frame.image, face.landmarks)
+            for face in analyzer.track(frame).faces():
+                aligned = align(frame.picture, face.landmarks)
                 features = analyzer.extractor.extract(aligned)
                 clear = with_cover(face.quality, aids, features).confidence >= RELIABLE
                 if face.id == 0 and (clear or frame.file is not None):
@@ -61,8 +60,8 @@ class Calibrator:
                         heapq.heappop(self._calmest)
 
     def watch_files(self, paths: list[Path], settings: Settings) -> None:
-        with closing(open_source(paths, settings)) as source, closing(ahead(source)) as frames:
-            self.watch(frames, settings.face)
+        with closing(open_source(paths, settings)) as source:
+            self.watch(source, settings.face)
         if source.problems and not self._calmest:
             raise AustreamError(source.problems[0])
 

@@ -3,7 +3,7 @@
 import math
 from typing import Final, NamedTuple
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Image, Picture
 from austream.crops import Crop
 from austream.tracking.landmarks import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS
 
@@ -19,7 +19,7 @@ class AlignedFace(NamedTuple):
     landmarks: Floats  # (478, 3) in that image's pixels
 
 
-def align(image: Image, landmarks: Floats) -> AlignedFace:
+def align(picture: Picture, landmarks: Floats) -> AlignedFace:
     """Cut a face from an RGB image, with its eyes level and a fixed distance apart."""
     corners = [landmarks[corner].tolist() for corner in RIGHT_EYE_CORNERS + LEFT_EYE_CORNERS]
     x, y, _ = (sum(axis) / 4 for axis in zip(*corners, strict=True))
@@ -28,4 +28,4 @@ def align(image: Image, landmarks: Floats) -> AlignedFace:
     step, roll = math.hypot(dx, dy, dz) / EYE_DISTANCE, math.atan2(dy, dx)
     below = step * (HEIGHT / 2 - EYE_ROW)
     crop = Crop(x - below * math.sin(roll), y + below * math.cos(roll), step, roll, WIDTH, HEIGHT)
-    return AlignedFace(crop.cut(image, grey=True), crop.from_image(landmarks))
+    return AlignedFace(crop.cut(picture, grey=True), crop.from_image(landmarks))

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final, NamedTuple, Protocol
 
-from austream.arrays import Image
+from austream.arrays import Image, Picture
 from austream.errors import AustreamError
 
+# From this size it pays to decode on threads, and to convert only the face's part of a frame.
+LARGE_FRAME_PIXELS: Final = 600_000
 MAX_VIDEO_PIXELS: Final = 8192 * 4352
 MAX_PHOTO_PIXELS: Final = 2**30  # OpenCV's own limit
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    image: Image  # (height, width, 3) RGB, upright
+    picture: Picture  # (height, width, 3) RGB, upright
     number: int  # from 1
     timestamp: float  # seconds since the first frame
     file: str | None = None  # set for a photo, which has nothing to do with the frame before it
@@ -24,6 +26,11 @@ class Frame:
     clock_time: float = math.nan  # the same moment, in seconds since 1970
     dropped: int = 0  # frames skipped just before this one
     marker: int = 0  # the number of an event that the user marked here
+
+    @property
+    def image(self) -> Image:
+        """The whole picture, which an analysis seldom needs."""
+        return self.picture[:, :]
 
 
 class Span(NamedTuple):

@@ -10,7 +10,7 @@ from austream.sources.frame import WHOLE, Source, Span
 from austream.sources.names import is_photo, naturally_sorted, photos_in
 
 
-def open_source(paths: Sequence[Path], settings: Settings) -> Source:
+def open_source(paths: Sequence[Path], settings: Settings, threads: bool = True) -> Source:
     """Open one video, any number of photos, or one folder of photos."""
     span = Span(settings.start, math.inf if settings.end is None else settings.end)
     if len(paths) == 1 and paths[0].is_dir():
@@ -21,16 +21,16 @@ def open_source(paths: Sequence[Path], settings: Settings) -> Source:
         from austream.sources.photos import Photos
 
         if settings.fps:
-            return Photos(naturally_sorted(paths), settings.fps, span)
+            return Photos(naturally_sorted(paths), settings.fps, span, threads)
         if span != WHOLE or settings.baseline == AUTO:
             raise UsageError(
                 "--start, --end and --baseline auto need a video, or photos with --fps"
             )
-        return Photos(paths)
+        return Photos(paths, threads=threads)
     if len(paths) > 1:
         raise UsageError(f"expected one video or only photos, not {', '.join(map(str, paths[:3]))}")
     if settings.fps:
         raise UsageError(f"{paths[0]}: --fps is for photos; a video has its own times")
     from austream.sources.video import Video  # Photos need not wait for PyAV to load.
 
-    return Video(paths[0], span)
+    return Video(paths[0], span, threads)

@@ -8,11 +8,18 @@ import cv2
 import numpy as np
 
 from austream.arrays import Image
+from austream.cores import core_count
 from austream.errors import AustreamError, naming
 from austream.sources.frame import MAX_PHOTO_PIXELS, WHOLE, Frame, Kind, Span
 from austream.sources.names import UNREADABLE_PHOTO_SUFFIXES
+from austream.threads import ahead
 
 _MAX_PHOTO_BYTES: Final = 2**30
+_MOST_THREADS: Final = 4  # each holds whole photos in memory
+
+
+def photo_threads() -> int:
+    return min(core_count(), _MOST_THREADS)
 
 
 def read_photo(path: Path) -> Image:
@@ -38,8 +45,14 @@ def read_photo(path: Path) -> Image:
 class Photos:
     """With `fps` they are a video. A photo that cannot be read is noted, and keeps its number."""
 
-    def __init__(self, paths: Iterable[Path], fps: float | None = None, span: Span = WHOLE) -> None:
-        self._paths, self._fps, self._span = list(paths), fps, span
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        fps: float | None = None,
+        span: Span = WHOLE,
+        threads: bool = True,
+    ) -> None:
+        self._paths, self._fps, self._span, self._threads = list(paths), fps, span, threads
         self.kind = Kind.VIDEO if fps else Kind.PHOTOS
         self.name = str(self._paths[0]) if len(self._paths) == 1 else f"{len(self._paths)} photos"
         self.expected_frames: int | None = len(self._paths)
@@ -49,16 +62,24 @@ class Photos:
                 path.stat()
 
     def __iter__(self) -> Iterator[Frame]:
-        for index, path in enumerate(self._paths):
-            timestamp = index / self._fps if self._fps else 0.0
-            if not self._span.start <= timestamp < self._span.end:
-                continue
-            try:
-                image = read_photo(path)
-            except AustreamError as error:
-                self.problems.append(str(error))
-                continue
-            yield Frame(image, index + 1, timestamp, None if self._fps else str(path))
+        start, end = self._span
+        wanted = [index for index in range(len(self._paths)) if start <= self._time(index) < end]
+        for frame in ahead(self._read, wanted, photo_threads() * self._threads):
+            if isinstance(frame, Frame):
+                yield frame
+            else:
+                self.problems.append(str(frame))
 
     def close(self) -> None:
         pass
+
+    def _time(self, index: int) -> float:
+        return index / self._fps if self._fps else 0.0
+
+    def _read(self, index: int) -> Frame | AustreamError:
+        path = self._paths[index]
+        try:
+            image = read_photo(path)
+        except AustreamError as error:
+            return error
+        return Frame(image, index + 1, self._time(index), None if self._fps else str(path))

@@ -6,7 +6,7 @@ from typing import Final
 import cv2
 import numpy as np
 
-from austream.arrays import Image
+from austream.arrays import Picture
 from austream.crops import Crop
 from austream.tracking.mesh import crop_around
 from austream.tracking.network import INPUT_SIDE, Network
@@ -40,9 +40,9 @@ class Detector:
         centres = np.arange(_ANCHOR_STRIDE / 2, INPUT_SIDE, _ANCHOR_STRIDE)
         self._anchors = np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2)
 
-    def detect(self, image: Image, view: Crop) -> list[Crop]:
+    def detect(self, picture: Picture, view: Crop) -> list[Crop]:
         """Return a crop for the mesh around each face in one of an RGB image's `views`."""
-        self._network.run_on(view.cut(image, border=cv2.BORDER_CONSTANT), black=-1)
+        self._network.run_on(view.cut(picture, border=cv2.BORDER_CONSTANT), black=-1)
         logits = self._network.outputs[1]()[0, :, 0].copy()
         hits = np.flatnonzero(logits > 0)
         hits = hits[np.argsort(-logits[hits])]

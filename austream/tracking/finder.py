@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Final
 
-from austream.arrays import Image
+from austream.arrays import Picture
 from austream.crops import Crop
 from austream.settings import FacePosition
+from austream.tracking.attention import CROP_MARGIN
 from austream.tracking.detector import Detector, views
-from austream.tracking.mesh import CROP_MARGIN, Mesh, MeshFit
+from austream.tracking.mesh import Mesh, MeshFit
 
 _SAME_PLACE_WIDTHS: Final = 0.4
 
@@ -19,19 +20,19 @@ class Finder:
 
     def find(
         self,
-        image: Image,
+        picture: Picture,
         wanted: int = 1,
         position: FacePosition = "largest",
         within: Iterable[Crop] | None = None,
         taken: Sequence[MeshFit] = (),
     ) -> list[MeshFit]:
         """Search view after view until `wanted` new faces are found. Return all, in order."""
-        height, width = image.shape[:2]
+        height, width = picture.shape[:2]
         found = list(taken)
         for view in views(width, height) if within is None else within:
-            for crop in self.detector.detect(image, view):
+            for crop in self.detector.detect(picture, view):
                 if not is_among(crop, found):
-                    fit = self.mesh.settle(image, crop)
+                    fit = self.mesh.settle(picture, crop)
                     if fit and not is_among(fit.next_crop, found):
                         found.append(fit)
             # A face that only a closer view finds is not the largest, but may be the leftmost.

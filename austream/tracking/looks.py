@@ -8,13 +8,13 @@ from typing import Final, NamedTuple, TypeAlias
 import cv2
 import numpy as np
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Picture
 from austream.crops import Crop
 from austream.tracking.landmarks import both_sides
 from austream.tracking.pose import fit_rigid
 
 # From an RGB image and its landmarks to a vector whose direction depends on who it is.
-Embedder: TypeAlias = Callable[[Image, Floats], Floats]
+Embedder: TypeAlias = Callable[[Picture, Floats], Floats]
 
 SAME_PERSON: Final = 0.9  # the distance below which two looks are one person's
 _WORTH_KEEPING: Final = 0.25  # a look nearer than this to a known one adds nothing
@@ -57,9 +57,9 @@ class Look(NamedTuple):
     colours: Floats  # scaled, so that the sum of their differences is a distance
 
     @classmethod
-    def of(cls, image: Image, landmarks: Floats, embed: Embedder) -> "Look":
-        embedding = embed(image, landmarks)
-        return cls(embedding / (np.linalg.norm(embedding) or 1), _colours(image, landmarks))
+    def of(cls, picture: Picture, landmarks: Floats, embed: Embedder) -> "Look":
+        embedding = embed(picture, landmarks)
+        return cls(embedding / (np.linalg.norm(embedding) or 1), _colours(picture, landmarks))
 
     def distance(self, other: "Look") -> float:
         return float(
@@ -82,13 +82,13 @@ class Album:
             self._later.append(look)
 
 
-def _colours(image: Image, landmarks: Floats) -> Floats:
+def _colours(picture: Picture, landmarks: Floats) -> Floats:
     """Return the colours of skin, features and hair, relative to the face's brightness."""
     rigid = fit_rigid(landmarks)
     x, y, _ = landmarks.mean(0).tolist()
     roll = math.atan2(rigid.rotation[1, 0], rigid.rotation[0, 0])
     crop = Crop(x, y, rigid.scale * _THUMBNAIL_MM_PER_PIXEL, roll, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE)
-    thumbnail = np.log(cv2.blur(crop.cut(image), (2, 2)).astype(np.float32) + _BLACK_LEVEL)
+    thumbnail = np.log(cv2.blur(crop.cut(picture), (2, 2)).astype(np.float32) + _BLACK_LEVEL)
     points = crop.from_image(landmarks)[:, :2].astype(np.float32)
 
     def mean_of_sides(where: Floats) -> Floats:

@@ -1,36 +1,48 @@
 """MediaPipe's attention mesh: a trunk places all landmarks, then heads refine lips and eyes."""
 
-import json
 import math
-from typing import Final, NamedTuple
+from collections.abc import Callable
+from typing import Final
 
 import numpy as np
 
-from austream.arrays import Floats, Image, Ints
+from austream.arrays import Floats, Image, Picture
 from austream.crops import Crop
 from austream.kernels import kernel
+from austream.tracking.attention import CROP_MARGIN, Attention
 from austream.tracking.landmarks import (
-    LANDMARK_COUNT,
     LEFT_EYE_CORNERS,
-    LEFT_IRIS,
     RIGHT_EYE_CORNERS,
-    RIGHT_IRIS,
-    SURFACE_COUNT,
 )
-from austream.tracking.network import INPUT_SIDE, NETWORKS, Network
+from austream.tracking.network import INPUT_SIDE, Network
 
-CROP_MARGIN: Final = 1.5  # the networks were trained on crops this much larger than their subject
 _RIGHT_OUTER_CORNER: Final = RIGHT_EYE_CORNERS[0]
 _LEFT_OUTER_CORNER: Final = LEFT_EYE_CORNERS[0]
 _GLIMPSE_BLOCK: Final = 12  # pixels
-_LID_POINTS: Final = 16  # an eye's region lists its lids first
 
 
-class MeshFit(NamedTuple):
-    landmarks: Floats  # (478, 3) in image pixels; depth grows away from the camera
-    presence: float  # the network's probability that the crop shows a face
-    next_crop: Crop
-    glimpse: Floats  # a coarse, grey copy of the crop
+class MeshFit:
+    """The trunk is enough to follow a face. So the heads wait until the landmarks are asked for,
+    and another thread can run them."""
+
+    def __init__(
+        self, presence: float, next_crop: Crop, glimpse: Floats, run_heads: Callable[[], Floats]
+    ) -> None:
+        self.presence = presence  # the network's probability that the crop shows a face
+        self.next_crop = next_crop
+        self.glimpse = glimpse  # a coarse, grey copy of the crop
+        self._run_heads = run_heads
+        self._landmarks: Floats | None = None
+
+    def refine(self) -> Floats:
+        if self._landmarks is None:
+            self._landmarks = self._run_heads()
+        return self._landmarks
+
+    @property
+    def landmarks(self) -> Floats:
+        """(478, 3) in the picture's pixels; depth grows away from the camera."""
+        return self.refine()
 
 
 def crop_around(x: float, y: float, face_size: float, roll: float) -> Crop:
@@ -45,120 +57,28 @@ def middle(glimpse: Floats) -> Floats:
 
 class Mesh:
     def __init__(self) -> None:
-        self._trunk, self._heads = Network("mesh_trunk"), Network("mesh_heads")
-        regions = json.loads((NETWORKS / "mesh_regions.json").read_bytes())
-        self._regions = [
-            (np.array(r["subset_idxs"]), r["left_rotation_idx"], r["right_rotation_idx"])
-            for r in regions
-        ]
-        self._windows = np.empty((len(regions), 2, 3))
-        lips, right_eye, left_eye = (points for points, _, _ in self._regions)
-        # For each output of the heads: the landmarks it places, and the window it looked through.
-        self._refined = [
-            (lips, self._windows[0]),
-            (right_eye, self._windows[1]),
-            (left_eye, self._windows[2]),
-            (np.array(RIGHT_IRIS), self._windows[1]),
-            (np.array(LEFT_IRIS), self._windows[2]),
-        ]
-        # The iris heads give no depth, so an iris takes its lids'.
-        self._irises = [
-            (np.array(RIGHT_IRIS), right_eye[:_LID_POINTS]),
-            (np.array(LEFT_IRIS), left_eye[:_LID_POINTS]),
-        ]
+        self._trunk, self._attention = Network("mesh_trunk"), Attention()
 
-    def fit(self, image: Image, crop: Crop) -> MeshFit | None:
-        """Return the landmarks of the face in a crop of an RGB image, if it shows one."""
-        trunk, heads = self._trunk, self._heads
-        pixels = crop.cut(image)
-        trunk.run_on(pixels, black=0)
-        surface, face_logit, feature_map = trunk.outputs
+    def fit(self, picture: Picture, crop: Crop) -> MeshFit | None:
+        """Return the face in a crop, if it shows one."""
+        pixels = crop.cut(picture)
+        self._trunk.run_on(pixels, black=0)
+        points, face_logit, feature_map = self._trunk.outputs
         if not (logit := face_logit().item()) > 0:
             return None
-        points = np.empty((LANDMARK_COUNT, 3))
-        points[:SURFACE_COUNT] = surface().reshape(-1, 3)
-        for region, window, patch in zip(self._regions, self._windows, heads.inputs, strict=True):
-            _attend(points, *region, feature_map()[0], window, patch()[0])
-        heads.run()
-        for (indices, window), output in zip(self._refined, heads.outputs, strict=True):
-            _place(output().reshape(-1, 2), window, indices, points)
-        for iris, lids in self._irises:
-            _share_depth(points, lids, iris)
-        landmarks = crop.to_image(points)
-        presence = 1 / (1 + math.exp(-logit))
-        return MeshFit(landmarks, presence, crop_around(*_extent(landmarks)), _glimpse(pixels))
+        surface = points().reshape(-1, 3).astype(float)
+        close_ups = self._attention.close_ups(surface, feature_map()[0])
+        return MeshFit(
+            presence=1 / (1 + math.exp(-logit)),
+            next_crop=crop_around(*_extent(crop.to_image(surface))),
+            glimpse=_glimpse(pixels),
+            run_heads=lambda: crop.to_image(self._attention.refine(surface, close_ups)),
+        )
 
-    def settle(self, image: Image, crop: Crop) -> MeshFit | None:
+    def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Fit twice: a detector's crop is rough, and a second pass halves the error."""
-        first = self.fit(image, crop)
-        return first and self.fit(image, first.next_crop)
-
-
-@kernel
-def _attend(
-    points: Floats,
-    region: Ints,
-    left: int,
-    right: int,
-    feature_map: Floats,
-    window: Floats,
-    patch: Floats,
-) -> None:
-    """Resample the feature map around a region into `patch`, and note the map in `window`.
-
-    This stands in for MediaPipe's Landmarks2TransformMatrix and TransformTensorBilinear.
-    """
-    angle = math.atan2(points[right, 1] - points[left, 1], points[right, 0] - points[left, 0])
-    cos, sin = math.cos(angle), math.sin(angle)
-    cells, side = len(feature_map), len(patch)
-    stride = INPUT_SIDE / cells
-    low_u = low_v = math.inf
-    high_u = high_v = -math.inf
-    for i in region:
-        u = (cos * points[i, 0] + sin * points[i, 1]) / stride
-        v = (cos * points[i, 1] - sin * points[i, 0]) / stride
-        low_u, high_u, low_v, high_v = min(low_u, u), max(high_u, u), min(low_v, v), max(high_v, v)
-    step_u, step_v = CROP_MARGIN * (high_u - low_u) / side, CROP_MARGIN * (high_v - low_v) / side
-    start_u, start_v = (low_u + high_u - side * step_u) / 2, (low_v + high_v - side * step_v) / 2
-    origin_x, origin_y = cos * start_u - sin * start_v, sin * start_u + cos * start_v
-    # The heads answer in pixels of the trunk's input, so only the shift is scaled back.
-    window[0, 0], window[0, 1], window[0, 2] = cos * step_u, -sin * step_v, stride * origin_x
-    window[1, 0], window[1, 1], window[1, 2] = sin * step_u, cos * step_v, stride * origin_y
-
-    for row in range(side):
-        for column in range(side):
-            x = window[0, 0] * (column + 0.5) + window[0, 1] * (row + 0.5) + origin_x - 0.5
-            y = window[1, 0] * (column + 0.5) + window[1, 1] * (row + 0.5) + origin_y - 0.5
-            out = patch[row, column]
-            if not (0 <= x <= cells - 1 and 0 <= y <= cells - 1):
-                for channel in range(len(out)):
-                    out[channel] = 0
-                continue
-            i, j = min(int(y), cells - 2), min(int(x), cells - 2)
-            down, across = np.float32(y - i), np.float32(x - j)
-            a, b = feature_map[i, j], feature_map[i, j + 1]
-            c, d = feature_map[i + 1, j], feature_map[i + 1, j + 1]
-            for channel in range(len(out)):
-                upper = a[channel] + across * (b[channel] - a[channel])
-                lower = c[channel] + across * (d[channel] - c[channel])
-                out[channel] = upper + down * (lower - upper)
-
-
-@kernel
-def _place(refined: Floats, window: Floats, indices: Ints, points: Floats) -> None:
-    for n in range(len(indices)):
-        for axis in range(2):
-            along = window[axis, 0] * refined[n, 0] + window[axis, 1] * refined[n, 1]
-            points[indices[n], axis] = along + window[axis, 2]
-
-
-@kernel
-def _share_depth(points: Floats, givers: Ints, takers: Ints) -> None:
-    total = 0.0
-    for i in givers:
-        total += points[i, 2]
-    for i in takers:
-        points[i, 2] = total / len(givers)
+        first = self.fit(picture, crop)
+        return first and self.fit(picture, first.next_crop)
 
 
 @kernel

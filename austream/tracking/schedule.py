@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Picture
 from austream.crops import Crop
 from austream.tracking.detector import views
 
@@ -24,7 +24,9 @@ class SearchSchedule:
         self._searches = 0
         self._thumbnail: Floats | None = None
 
-    def views(self, image: Image, now: float, lost: bool, followed: int, room: int) -> list[Crop]:
+    def views(
+        self, picture: Picture, now: float, lost: bool, followed: int, room: int
+    ) -> list[Crop]:
         """Return the views to search in this frame, if any."""
         if lost:
             self._last_loss = now
@@ -32,11 +34,11 @@ class SearchSchedule:
             interval, changed = _SECONDS_WITH_ROOM if room else _SECONDS_WHEN_FULL, False
             self._thumbnail = None
         else:
-            interval, changed = _SECONDS_WHEN_EMPTY, self._changed(image)
+            interval, changed = _SECONDS_WHEN_EMPTY, self._changed(picture)
         eager = room and now - self._last_loss < _EAGER_SECONDS
         if not (lost or eager or changed or now - self._last_search >= interval):
             return []
-        whole, *others = views(image.shape[1], image.shape[0])
+        whole, *others = views(picture.shape[1], picture.shape[0])
         self._last_search = now
         if lost:
             return [whole, *others]
@@ -44,12 +46,15 @@ class SearchSchedule:
             return [whole]
         self._searches += 1
         turn, whole_is_due = divmod(self._searches, 2)
-        return [whole if whole_is_due else others[turn % len(others)]]
+        view = whole if whole_is_due else others[turn % len(others)]
+        # A face that is too close for the whole view leaves no room for one that is followed.
+        return [] if followed and view.step > whole.step else [view]
 
-    def _changed(self, image: Image) -> bool:
+    def _changed(self, picture: Picture) -> bool:
         """Tell whether the scene jumped since the last frame, as when a face cuts in."""
-        stride = max(1, min(image.shape[:2]) // _THUMBNAIL_SAMPLES)
-        previous, self._thumbnail = self._thumbnail, image[::stride, ::stride, 1].astype(np.float32)
+        stride = max(1, min(picture.shape[:2]) // _THUMBNAIL_SAMPLES)
+        green = picture[:, :][::stride, ::stride, 1]
+        previous, self._thumbnail = self._thumbnail, green.astype(np.float32)
         if previous is None or previous.shape != self._thumbnail.shape:
             return False
         return bool((np.abs(self._thumbnail - previous) > _CHANGED_LEVELS).mean() > _CHANGED_SHARE)

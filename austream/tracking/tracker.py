@@ -1,21 +1,19 @@
 """Follows faces from frame to frame, and keeps each id with its person."""
 
 import math
-from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
-from austream.arrays import Floats, Image
+from austream.arrays import Floats, Picture
 from austream.kernels import kernel
 from austream.settings import FacePosition
 from austream.sources.frame import Frame
+from austream.tracking.face import Sighting
 from austream.tracking.finder import Finder, is_among, widths_apart
 from austream.tracking.looks import SAME_PERSON, Embedder, Look
 from austream.tracking.mesh import MeshFit, middle
 from austream.tracking.people import People, Person
-from austream.tracking.pose import Pose, fit_rigid, head_pose
-from austream.tracking.quality import Quality, assess
 from austream.tracking.schedule import SearchSchedule
 
 _JUMP_LEVELS: Final = 7.0  # mean change of the crop's grey that may be a cut
@@ -23,19 +21,6 @@ _MOVED_WIDTHS: Final = 0.08  # past this the crop was too far off for an exact f
 _CHECK_SECONDS: Final = 0.5  # between looks at a face that is followed smoothly
 _PATIENCE_SECONDS: Final = 10.0  # before a bystander may take a lost person's place
 _CROWD_SECONDS: Final = 4.0  # for which a bystander counts as in view
-
-
-@dataclass(frozen=True, slots=True)
-class Face:
-    id: int
-    landmarks: Floats  # (478, 3) in the frame's pixels
-    pose: Pose
-    quality: Quality
-
-
-class Sighting(NamedTuple):
-    faces: list[Face]  # in the order of their ids
-    bystanders: int  # faces in view that are not analysed
 
 
 class Tracker:
@@ -49,40 +34,35 @@ class Tracker:
         self._shape: tuple[int, ...] | None = None
 
     def track(self, frame: Frame) -> Sighting:
-        image, now = frame.image, frame.timestamp
-        if frame.file is not None:
-            fits = self._finder.find(image, self._capacity, self._position)
-            faces = [_face(n, fit, image) for n, fit in enumerate(fits[: self._capacity])]
-            return Sighting(faces, len(fits) - len(faces))
-
-        fresh = image.shape != self._shape
-        self._shape, before = image.shape, len(self._followed)
+        picture, now = frame.picture, frame.timestamp
+        fresh = picture.shape != self._shape
+        self._shape, before = picture.shape, len(self._followed)
         if fresh:
             self._followed, self._strangers = [], []
-        jumped = self._follow(image, now)
-        steady, unsteady = self._refit_strangers(image)
-        self._admit(image, now, steady, confirmed=True)
-        self._admit(image, now, jumped + unsteady, confirmed=False)
+        jumped = self._follow(picture, now)
+        steady, unsteady = self._refit_strangers(picture)
+        self._admit(picture, now, steady, confirmed=True)
+        self._admit(picture, now, jumped + unsteady, confirmed=False)
 
         room = self._capacity - len(self._followed)
         lost = fresh or len(self._followed) < before
-        if views := self._schedule.views(image, now, lost, len(self._followed), room):
-            fits = self._finder.find(image, room, self._position, views, self._seen(now))
-            self._admit(image, now, fits, confirmed=fresh)
+        if views := self._schedule.views(picture, now, lost, len(self._followed), room):
+            fits = self._finder.find(picture, room, self._position, views, self._seen(now))
+            self._admit(picture, now, fits, confirmed=fresh)
 
-        faces = [_face(self._people.give_id(p), p.fit, image) for p in self._followed]
-        return Sighting(sorted(faces, key=lambda face: face.id), self._bystanders(now))
+        followed = {self._people.give_id(person): person.fit for person in self._followed}
+        return Sighting(frame, followed, self._bystanders(now))
 
-    def _follow(self, image: Image, now: float) -> list[MeshFit]:
+    def _follow(self, picture: Picture, now: float) -> list[MeshFit]:
         """Move on the faces that changed smoothly. Return the others, to be recognised afresh."""
         mesh, smooth, jumped = self._finder.mesh, [], []
         for person in self._followed:
             previous = person.fit
-            fit = mesh.fit(image, previous.next_crop)
+            fit = mesh.fit(picture, previous.next_crop)
             jump = fit is not None and _jumped(previous, fit)
             person.cut_away = fit is not None and jump and _was_cut(previous, fit)
             if fit and (jump or widths_apart(fit.next_crop, previous.next_crop) > _MOVED_WIDTHS):
-                fit = mesh.fit(image, fit.next_crop)
+                fit = mesh.fit(picture, fit.next_crop)
             if fit and jump:
                 jumped.append(fit)
             elif fit:
@@ -100,12 +80,12 @@ class Tracker:
                 person.last_seen = now
         for person in list(self._followed):
             if now - person.last_checked >= _CHECK_SECONDS:
-                self._check(image, now, person)
+                self._check(picture, now, person)
         return jumped
 
-    def _check(self, image: Image, now: float, person: Person) -> None:
+    def _check(self, picture: Picture, now: float, person: Person) -> None:
         """Learn how a followed face looks now, unless that shows it to be someone already known."""
-        look = Look.of(image, person.fit.landmarks, self._embed)
+        look = Look.of(picture, person.fit.landmarks, self._embed)
         person.last_checked = now
         others = [other for other in self._people.known if other not in self._followed]
         nearest = min(others, key=lambda other: other.album.distance(look), default=None)
@@ -120,7 +100,7 @@ class Tracker:
                 return
         person.album.add(look)
 
-    def _refit_strangers(self, image: Image) -> tuple[list[MeshFit], list[MeshFit]]:
+    def _refit_strangers(self, picture: Picture) -> tuple[list[MeshFit], list[MeshFit]]:
         """Return those that held still, and those that did not.
 
         It takes two like frames to make a new person. A phantom lasts one, and a face that
@@ -128,7 +108,7 @@ class Tracker:
         """
         steady, unsteady = list[MeshFit](), list[MeshFit]()
         for stranger in self._strangers:
-            if fit := self._finder.mesh.fit(image, stranger.next_crop):
+            if fit := self._finder.mesh.fit(picture, stranger.next_crop):
                 (unsteady if _jumped(stranger, fit) else steady).append(fit)
         self._strangers = []
         return steady, unsteady
@@ -138,12 +118,12 @@ class Tracker:
             person.fit for person in self._people.known if person.last_seen == now
         ] + self._strangers
 
-    def _admit(self, image: Image, now: float, fits: list[MeshFit], confirmed: bool) -> None:
+    def _admit(self, picture: Picture, now: float, fits: list[MeshFit], confirmed: bool) -> None:
         """Recognise faces, and follow those that have a claim to a place."""
         faces: list[tuple[MeshFit, Look]] = []
         for fit in fits:
             if not is_among(fit.next_crop, self._seen(now) + [other for other, _ in faces]):
-                faces.append((fit, Look.of(image, fit.landmarks, self._embed)))
+                faces.append((fit, Look.of(picture, fit.landmarks, self._embed)))
         if not faces:
             return
         people, arrivals = self._people, []
@@ -200,10 +180,3 @@ def _was_cut(before: MeshFit, after: MeshFit) -> bool:
 
 def _seniority(person: Person) -> float:
     return math.inf if person.face_id is None else person.face_id
-
-
-def _face(face_id: int, fit: MeshFit, image: Image) -> Face:
-    height, width = image.shape[:2]
-    rigid = fit_rigid(fit.landmarks)
-    pose = head_pose(rigid, width, height)
-    return Face(face_id, fit.landmarks, pose, assess(fit, rigid, width, height))

@@ -30,7 +30,7 @@ class TurnedClip(Clip):
             ]
         turns, columns = _most_frontal(trials, finder)
         for frame in super().frames(finder):
-            yield replace(frame, image=_turned(frame.image, turns, columns))
+            yield replace(frame, picture=_turned(frame.image, turns, columns))
 
 
 def _most_frontal(images: list[Image], finder: Finder) -> tuple[int, slice]:

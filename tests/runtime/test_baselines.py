@@ -41,7 +41,7 @@ def test_the_baseline_follows_a_change_of_light_or_glasses(change):
     analyzer, gaps = pipeline.analyzer(), []
     for n, picture in enumerate(script(("rest", 20), (change, 200))):
         frame = Frame(picture, n + 1, n / 10)
-        [face] = analyzer.track(frame).faces
+        [face] = analyzer.track(frame).faces()
         gaps.append(np.linalg.norm(analyzer.observer(frame, 0).observe(frame, face).relative))
         assert face.id == 0
     assert gaps[-1] < gaps[21] / 3

@@ -52,7 +52,7 @@ def test_training_sees_the_features_and_baselines_that_use_does(database, tmp_pa
     [entry] = FeatureCache(tmp_path / "cache").extract([recording], jobs=2, quiet=True)
     analyzer, live = Analyzer(load_model(), austream.Settings()), []
     for frame in Video(recording.footage.path):
-        [face] = analyzer.track(frame).faces
+        [face] = analyzer.track(frame).faces()
         live.append(analyzer.observer(frame, 0).observe(frame, face))
     assert entry.array("relative") == pytest.approx(
         np.array([seen.relative[0] for seen in live]), abs=0.02
