@@ -8,6 +8,7 @@ import numpy as np
 from austream.arrays import Image
 from austream.kernels import long_kernel
 
+LARGEST_BLOCK: Final = 16  # pixels a side, so that its sum fits in 16 bits
 _CHANNELS: Final = 3
 
 
@@ -24,7 +25,7 @@ def block_means(image: Image, side: int) -> Image:
     length = (len(image) - 1) * pitch + image[0].size
     span = np.lib.stride_tricks.as_strided(image, (length,), (1,), writeable=False)
     means = np.empty((rows, columns * _CHANNELS), np.uint8)
-    _average(span, pitch, side, np.empty((2, image[0].size), np.int32), means)
+    _average(span, pitch, side, np.empty((2, image[0].size), np.uint16), means)
     return means.reshape(rows, columns, _CHANNELS)
 
 

@@ -26,7 +26,7 @@ COMMANDS: Final = {
     "info": ("offline.commands.info", "describe a model"),
 }
 _ANALYZE: Final = "austream.cli.analyze"
-_OBJECTS_BETWEEN_COLLECTIONS: Final = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS: Final = 500_000
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 
 
