@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Final, NamedTuple, TypeVar
@@ -27,11 +27,11 @@ class Track(NamedTuple):
     stream: av.VideoStream
 
 
-class _Retreat(NamedTuple):
-    """How to take up decoding again."""
+class _Place(NamedTuple):
+    """Where to take up decoding."""
 
     key_frame: int  # the index of a packet that needs none before it, and of its frame
-    delivered: int
+    delivered: int  # frames that must not be yielded again
 
 
 def open_track(path: Path) -> Track:
@@ -59,20 +59,20 @@ def open_track(path: Path) -> Track:
 def decoded(path: Path, track: Track, threads: bool) -> Generator[av.VideoFrame | None]:
     """Yield the frames of `open_track(path)`, and None wherever there is damage.
 
-    Past damage, a decoder with threads loses frames and patches others differently. So it stops at
-    the first sign, and one without threads takes over.
+    Past damage, a decoder with threads loses frames, and any decoder patches them with what its
+    memory holds. So for large frames, threads stop at the first sign of it; one thread finds the
+    key frame before it; and a fresh decoder goes on from there, the same on any machine.
     """
-    if not threads or track.stream.width * track.stream.height < LARGE_FRAME_PIXELS:
-        yield from _decoded_alone(track)
-    elif retreat := (yield from _decoded_while_sound(track)):
-        again = open_track(path)
-        with closing(again.container):
-            repeated = retreat.delivered - retreat.key_frame
-            for frame in _decoded_alone(again, retreat.key_frame):
-                if frame and repeated:
-                    repeated -= 1
-                else:
-                    yield frame
+    place = _Place(0, 0)
+    large = track.stream.width * track.stream.height >= LARGE_FRAME_PIXELS
+    thread_counts = [_THREADS_FOR_ALL_CORES, 1] if threads else [1]
+    with ExitStack() as stack:
+        for count in thread_counts if large else []:
+            if (stop := (yield from _decoded_while_sound(track, place, count))) is None:
+                return
+            place, track = stop, open_track(path)
+            stack.callback(track.container.close)
+        yield from _decoded_through_damage(track, place)
 
 
 def _pick_stream(container: av.container.InputContainer, path: Path) -> av.VideoStream:
@@ -86,36 +86,49 @@ def _pick_stream(container: av.container.InputContainer, path: Path) -> av.Video
     return streams[0]
 
 
-def _decoded_while_sound(track: Track) -> Generator[av.VideoFrame, None, _Retreat | None]:
+def _decoded_while_sound(
+    track: Track, start: _Place, thread_count: int
+) -> Generator[av.VideoFrame, None, _Place | None]:
+    """Return where to go on, unless the end was reached."""
     container, stream = track
-    stream.thread_type, stream.thread_count = "AUTO", _THREADS_FOR_ALL_CORES
+    stream.thread_type, stream.thread_count = "AUTO", thread_count
     # This counts the whole process's errors. Another file's only make this one slower.
     errors, _ = av.logging.get_last_error()
     key_times: dict[int, int | None] = {}
-    key_frame = delivered = 0
-    try:
-        for index, packet in enumerate(container.demux(stream)):
+    key_frame = count = start.key_frame
+    with suppress(av.FFmpegError):
+        for index, packet in islice(enumerate(container.demux(stream)), start.key_frame, None):
             if packet.is_keyframe:
                 key_times[index] = packet.pts
             frames = stream.decode(packet)
             corrupt = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
             if corrupt or av.logging.get_last_error()[0] != errors:
-                return _Retreat(key_frame, delivered)
+                break
             for frame in frames:
-                in_step = key_times.pop(delivered, None) == frame.pts is not None
+                # Out of step, the frame is shown after some that come later in the file.
+                in_step = frame.pts is not None and key_times.pop(count, None) == frame.pts
                 if in_step and frame.pict_type == PictureType.I:
-                    key_frame = delivered
-                delivered += 1
-                yield frame
-    except av.FFmpegError:
-        return _Retreat(key_frame, delivered)
-    return None
+                    key_frame = count
+                count += 1
+                if count > start.delivered:
+                    yield frame
+        else:
+            return None
+    return _Place(key_frame, max(count, start.delivered))
 
 
-def _decoded_alone(track: Track, start: int = 0) -> Iterator[av.VideoFrame | None]:
+def _decoded_through_damage(track: Track, start: _Place) -> Iterator[av.VideoFrame | None]:
+    count = start.key_frame
+    for frame in _frames_and_damage(track, start.key_frame):
+        count += frame is not None
+        if frame is None or count > start.delivered:
+            yield frame
+
+
+def _frames_and_damage(track: Track, first_packet: int) -> Iterator[av.VideoFrame | None]:
     container, stream = track
     stream.thread_count = 1
-    packets = islice(container.demux(stream), start, None)
+    packets = islice(container.demux(stream), first_packet, None)
     while True:
         try:
             packet, logged = _watch(next, packets, None)

@@ -76,10 +76,8 @@ def list_cameras() -> list[tuple[int, str]]:
     for index in range(_INDICES_TRIED):
         capture = cv2.VideoCapture(index)
         if capture.isOpened():
-            width, height = (
-                capture.get(cv2.CAP_PROP_FRAME_WIDTH),
-                capture.get(cv2.CAP_PROP_FRAME_HEIGHT),
-            )
+            width = capture.get(cv2.CAP_PROP_FRAME_WIDTH)
+            height = capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
             cameras.append((index, f"{width:.0f}x{height:.0f}"))
         capture.release()
     return cameras

@@ -59,11 +59,12 @@ class Converter:
         self._aspect = float(sample_aspect or 1)
         self._turn: _Turn | None = None
 
-    def picture(self, frame: av.VideoFrame) -> Picture:
+    def picture(self, frame: av.VideoFrame, may_keep: bool) -> Picture:
+        """Unless it `may_keep` the frame, the picture is converted whole and at once."""
         if self._turn is None:
             self._turn = _Turn.of(frame)
         width = round(frame.width * self._aspect)
-        if width == frame.width and _worth_dividing(frame):
+        if may_keep and width == frame.width and _worth_dividing(frame):
             return _LazyPicture(frame, self._turn)
         image = _rgb(frame, width)
         if frame.interlaced_frame:

@@ -11,6 +11,7 @@ from austream.errors import AustreamError
 from austream.sources.decoding import decoded, open_track
 from austream.sources.frame import WHOLE, Frame, Kind, Span, check_frame_size
 from austream.sources.pictures import Converter
+from austream.text import counted
 
 _DEFAULT_RATE: Final = Fraction(25)
 _LEAST_STEP: Final = Fraction(1, 10**6)
@@ -39,7 +40,9 @@ class Video:
             if timestamp >= self._span.end:
                 break
             if timestamp >= self._span.start:
-                yield Frame(converter.picture(frame), number, timestamp)
+                # How damage is patched depends on which of its frames the decoder has got back.
+                picture = converter.picture(frame, may_keep=not self._damaged_after)
+                yield Frame(picture, number, timestamp)
         self._report()
 
     def count_frames(self) -> int:
@@ -86,9 +89,8 @@ class Video:
             raise AustreamError(f"{self.name}: ends at {seconds:.2f} s, before --start")
         if damage := self._damaged_after:
             places = ", ".join(f"{n + 1} ({time:.2f} s)" for n, time in damage[:_DAMAGE_LISTED])
-            more = f" and in {len(damage) - _DAMAGE_LISTED} more places" * (
-                len(damage) > _DAMAGE_LISTED
-            )
+            unlisted = len(damage) - _DAMAGE_LISTED
+            more = f" and in {counted(unlisted, 'more place')}" if unlisted > 0 else ""
             self.problems.append(
                 f"{self.name}: damaged or cut off near frame {places}{more}; "
                 f"{frames} frames were recovered"

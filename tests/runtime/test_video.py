@@ -4,13 +4,12 @@ import wave
 from fractions import Fraction
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 import pytest
 
 import austream
-from tests.support.media import column, read_rows, write_photo, write_video
+from tests.support.media import column, read_rows, recoverable_frames, write_photo, write_video
 from tests.support.renders import noisy, scaled, script, still
 
 FRAMES = script(("rest", 6), ("AU12 left", 6))
@@ -120,17 +119,6 @@ def test_a_span_keeps_the_original_numbers_and_times(cli, smile_clip):
     assert column(rows, "timestamp") == pytest.approx(np.arange(15, 30) / 30, abs=1e-6)
     assert column(rows, "AU12_c").all()
     cli(smile_clip, "--start", 9, check=False).failed_with("before --start")
-
-
-def recoverable_frames(path):
-    with av.open(str(path)) as container:
-        count = 0
-        for packet in container.demux(video=0):
-            try:
-                count += len(packet.decode())
-            except av.FFmpegError:
-                continue
-        return count
 
 
 @pytest.mark.parametrize("name", ["cut.mkv", "cut.avi", "hole.mp4"])

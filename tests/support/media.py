@@ -33,6 +33,17 @@ def write_video(
     return path
 
 
+def recoverable_frames(path):
+    with av.open(str(path)) as container:
+        count = 0
+        for packet in container.demux(video=0):
+            try:
+                count += len(packet.decode())
+            except av.FFmpegError:
+                continue
+        return count
+
+
 def write_photo(path, picture):
     path.parent.mkdir(parents=True, exist_ok=True)
     cv2.imencode(path.suffix.lower(), picture[..., ::-1])[1].tofile(path)
