@@ -10,7 +10,7 @@ from austream.measurer import Measurer, Repertoire
 from austream.model.model import Model
 from austream.observer import Observer, embed
 from austream.results import FaceResult, FrameResult
-from austream.settings import AUTO, Settings
+from austream.settings import NONE, Settings
 from austream.sources.frame import Frame
 from austream.tracking.face import Face, Sighting
 from austream.tracking.finder import Finder
@@ -70,14 +70,9 @@ class Analyzer:
         subject = self._subjects.pop(face_id, None)
         if subject is None:
             # A given baseline is one person's. Anyone else in a video gets their own.
-            asked = self._settings.baseline_file is not None or self._settings.baseline in (
-                None,
-                AUTO,
-            )
+            learn = self._settings.baseline != NONE and frame.file is None
             neutral = self._neutral if face_id == 0 else None
-            observer = Observer(
-                self.extractor, self.model.aids, neutral, asked and frame.file is None
-            )
+            observer = Observer(self.extractor, self.model.aids, neutral, learn)
             subject = _Subject(observer, Measurer(self.model, self._settings))
         self._subjects[face_id] = subject  # now the most recent
         if len(self._subjects) > REMEMBERED:

@@ -77,9 +77,7 @@ def _moved(
     cos, sin, moved = step * math.cos(angle), step * math.sin(angle), np.empty(points.shape)
     for n in range(len(points)):
         across, down = points[n, 0] - x, points[n, 1] - y
-        moved[n, 0], moved[n, 1] = (
-            to_x + cos * across - sin * down,
-            to_y + sin * across + cos * down,
-        )
+        moved[n, 0] = to_x + cos * across - sin * down
+        moved[n, 1] = to_y + sin * across + cos * down
         moved[n, 2] = step * points[n, 2]
     return moved

@@ -11,6 +11,7 @@ FacePosition: TypeAlias = Literal["largest", "left", "right", "top", "bottom", "
 FACE_POSITIONS: Final = get_args(FacePosition)
 MAX_FACES: Final = 16
 RELIABLE: Final = 0.5  # the confidence from which baselines and summaries use a frame
+SETTLED: Final = 0.5  # the `baseline` from which training and summaries count it as one
 AUTO: Final = "auto"
 NONE: Final = "none"
 

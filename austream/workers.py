@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
-from austream.cores import keep_to_one_core
+from austream.startup import prepare_process
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def process_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
 
 def _start_worker(lifeline: multiprocessing.connection.Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    keep_to_one_core()
+    prepare_process()
 
     def leave_with_parent() -> None:
         multiprocessing.connection.wait([lifeline])

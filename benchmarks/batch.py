@@ -9,10 +9,8 @@ _CLIPS, _FRAMES = 200, 90
 
 
 def run(inputs: Inputs) -> None:
-    short, study = (
-        inputs.encoded("short", lambda picture: picture, _FRAMES),
-        inputs.folder / "study",
-    )
+    short = inputs.encoded("short", lambda picture: picture, _FRAMES)
+    study = inputs.folder / "study"
     study.mkdir(exist_ok=True)
     for number in range(_CLIPS):
         shutil.copy(short, study / f"{number}.mp4")

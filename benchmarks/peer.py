@@ -20,10 +20,8 @@ def run(inputs: Inputs) -> None:
             check=True,
         )
     python = environment / ("Scripts/python" if sys.platform == "win32" else "bin/python")
-    tracking, saved = (
-        [python, Path(__file__).with_name("mediapipe_tracking.py")],
-        inputs.folder / "theirs.npy",
-    )
+    tracking = [python, Path(__file__).with_name("mediapipe_tracking.py")]
+    saved = inputs.folder / "theirs.npy"
     silent = {"stderr": subprocess.DEVNULL}
     time_process([*tracking, inputs.clip, saved], **silent)
     time_process(analysis(inputs.clip, inputs.output))

@@ -68,10 +68,8 @@ def run(inputs: Inputs) -> None:
 def _invent_features(folder: Path) -> None:
     folder.mkdir()
     random, size = np.random.default_rng(0), FeatureSettings().size
-    effects, nuisances = (
-        random.normal(0, 0.1, (len(CODED), size)),
-        random.normal(0, 0.05, (200, size)),
-    )
+    effects = random.normal(0, 0.1, (len(CODED), size))
+    nuisances = random.normal(0, 0.05, (200, size))
     mixing = random.normal(0, 0.4, (4, len(CODED)))
     for subject in range(_SUBJECTS):
         drive = random.normal(size=(_FRAMES // 5, 4)) @ mixing + random.normal(

@@ -19,11 +19,11 @@ from austream.arrays import Image
 from austream.demo import DEMO_CLIP, SAMPLE_FACE
 from austream.units import LEARNED_UNITS, SIDED_UNITS, code
 from offline.synthetic.accessories import random_cover, random_glasses
+from offline.synthetic.database import find_asset
 from offline.synthetic.expressions import Efforts
 from offline.synthetic.muscles import Expression, express
 from offline.synthetic.person import Person, random_person
 from offline.synthetic.portraits import fit_head
-from offline.synthetic.recipe import find_asset
 from offline.synthetic.renderer import Scene, render
 from offline.synthetic.rig import load_rig
 from offline.synthetic.scene import Camera, Light, View

@@ -12,7 +12,8 @@ from offline.extraction import Extracted, FeatureCache
 from offline.fitting import Plan
 from offline.learning.regression import GAMMAS
 from offline.samples import Database
-from offline.synthetic.recipe import read_recipe, rendered_database
+from offline.synthetic.database import rendered_database
+from offline.synthetic.recipe import read_recipe
 
 _READERS: Final = {
     "ckplus": ckplus.read,

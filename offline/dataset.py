@@ -8,12 +8,12 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from austream.arrays import Bools, Floats, Ints
+from austream.settings import SETTLED
 from austream.units import LEARNED_UNITS, TRACE_INTENSITY
 from offline.extraction import HEAD_INPUTS, Extracted
 from offline.samples import UNCODED, Database, Labels, Recording
 
 LEAST_CASES: Final = 5  # positives, and negatives, to learn an AU from
-_SETTLED: Final = 0.5  # from here on a baseline is fit to train on
 # Each database weighs the same in all, however many frames it has, unless it is tiny.
 _FULL_SHARE_ROWS: Final = 500
 _CHUNK_ROWS: Final = 4096
@@ -35,7 +35,7 @@ class Member:
 
     def usable(self, head: int = 0) -> Bools:
         rows = self.chosen & self.extracted.found
-        return rows & (self.extracted.settled >= _SETTLED) if head else rows
+        return rows & (self.extracted.settled >= SETTLED) if head else rows
 
 
 class Chunk(NamedTuple):

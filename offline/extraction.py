@@ -1,47 +1,32 @@
-"""Features of labelled frames, taken by the runtime's own code and cached on disk."""
+"""Features of labelled frames, extracted on all cores and cached on disk."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain
+from functools import cached_property
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 from zipfile import BadZipFile, is_zipfile
 
 import numpy as np
 
 from austream import __version__
-from austream.analyzer import Analyzer
-from austream.arrays import Bools, Floats, Image
-from austream.baselines.calibration import read_neutral
+from austream.arrays import Bools, Floats
 from austream.cores import core_count
 from austream.errors import AustreamError, naming
-from austream.features.alignment import align
-from austream.features.extractor import ASYMMETRIC, SYMMETRIC, FeatureExtractor
+from austream.features.extractor import ASYMMETRIC, SYMMETRIC
 from austream.features.settings import FeatureSettings
 from austream.files import replacing, sha256
 from austream.model import DEFAULT_MODEL
 from austream.model.file import load_model
-from austream.settings import Settings
 from austream.sinks.progress import Progress
-from austream.sources.names import is_photo
-from austream.sources.photos import read_photo
-from austream.stream import tracked
-from austream.tracking.finder import Finder
 from austream.workers import process_pool
-from offline.footage import Footage
 from offline.samples import Recording
+from offline.watching import needs_aids, watch
 
 HEAD_INPUTS: Final = ("absolute", "relative")
-
-
-class _Seen(NamedTuple):
-    features: Floats  # (2, features)
-    relative: Floats
-    settled: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,28 +88,20 @@ class FeatureCache:
 
     def entry(self, recording: Recording) -> Extracted:
         footage = recording.footage
-        # Following a face and learning its baseline use a model's aids.
-        aids = self._model_hash if _needs_aids(footage) else ""
+        aids = self._model_hash if needs_aids(footage) else ""
         key = f"{__version__} {self.settings} {aids} {footage.identity()}".encode()
         digest = hashlib.sha256(key + recording.frames.astype(np.int64).tobytes()).hexdigest()
         return Extracted(recording, self.folder / f"{digest[:32]}.npz")
 
     def fill(self, entry: Extracted, threads: bool) -> int:
         recording = entry.recording
-        count, row_of = (
-            len(recording.frames),
-            {n: row for row, n in enumerate(recording.frames.tolist())},
-        )
+        count = len(recording.frames)
+        row_of = {n: row for row, n in enumerate(recording.frames.tolist())}
         # Half precision is finer than the landmarks' own noise.
         sides = 2 if recording.truth else 1
         absolute, relative = np.zeros((2, sides, count, self.settings.size), np.float16)
         found, settled = np.zeros(count, bool), np.zeros(count, np.float32)
-        watch = (
-            self._follow(recording.footage, threads)
-            if recording.footage.moving
-            else self._look(recording.footage)
-        )
-        for number, seen in watch:
+        for number, seen in watch(recording.footage, self.settings, self._model, threads):
             row = row_of.pop(number, None)
             if row is not None and seen:
                 absolute[:, row], relative[:, row] = seen.features[:sides], seen.relative[:sides]
@@ -152,52 +129,6 @@ class FeatureCache:
     @cached_property
     def _model_hash(self) -> str:
         return sha256(self._model or DEFAULT_MODEL)
-
-    def _follow(self, footage: Footage, threads: bool) -> Iterator[tuple[int, _Seen | None]]:
-        model, finder = load_model(self._model), _finder()
-        neutral = None
-        if footage.neutral and model.uses_baseline:
-            neutral = read_neutral(footage.neutral, model, finder, "largest")
-        analyzer = Analyzer(model, Settings(), neutral, finder)
-        for sighting in chain.from_iterable(tracked(footage.frames(finder), analyzer, threads)):
-            frame, seen = sighting.frame, None
-            for face in sighting.faces():
-                seen = _Seen(*analyzer.observer(frame, face.id).observe(frame, face)[:3])
-            yield frame.number, seen
-
-    def _look(self, footage: Footage) -> Iterator[tuple[int, _Seen | None]]:
-        finder, extractor = _finder(), FeatureExtractor(self.settings)
-
-        def features_in(image: Image) -> Floats | None:
-            fits = finder.find(image)
-            return extractor.extract(align(image, fits[0].landmarks)) if fits else None
-
-        baseline = None
-        if footage.neutral and is_photo(footage.neutral):
-            baseline = features_in(read_photo(footage.neutral))
-        elif footage.neutral:
-            baseline = extractor.extract(
-                read_neutral(footage.neutral, load_model(self._model), finder, "largest")
-            )
-        for frame in footage.frames(finder):
-            features = features_in(frame.image)
-            if features is None:
-                yield frame.number, None
-            elif baseline is None:
-                yield frame.number, _Seen(features, 0 * features, 0.0)
-            else:
-                yield frame.number, _Seen(features, features - baseline, 1.0)
-            if footage.first_is_neutral and frame.number == 1:
-                baseline = features
-
-
-@cache
-def _finder() -> Finder:
-    return Finder()
-
-
-def _needs_aids(footage: Footage) -> bool:
-    return footage.moving or bool(footage.neutral and not is_photo(footage.neutral))
 
 
 def _is_whole(path: Path) -> bool:

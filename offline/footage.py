@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
@@ -20,7 +21,7 @@ class Footage:
     first_is_neutral: ClassVar[bool] = False
     neutral: Path | None = None  # as --baseline takes it
 
-    def frames(self, finder: Finder) -> Generator[Frame]:
+    def frames(self, threads: bool = False) -> Generator[Frame]:
         raise NotImplementedError
 
     def files(self) -> list[Path]:
@@ -41,7 +42,7 @@ class Stills(Footage):
 
     paths: tuple[Path, ...]
 
-    def frames(self, finder: Finder) -> Generator[Frame]:
+    def frames(self, threads: bool = False) -> Generator[Frame]:
         for number, path in enumerate(self.paths, 1):
             yield Frame(read_photo(path), number, 0.0, str(path))
 
@@ -60,7 +61,7 @@ class NumberedPhotos(Footage):
     paths: dict[int, Path]
     rate: float
 
-    def frames(self, finder: Finder) -> Generator[Frame]:
+    def frames(self, threads: bool = False) -> Generator[Frame]:
         for number, path in sorted(self.paths.items()):
             yield Frame(read_photo(path), number, (number - 1) / self.rate)
 
@@ -76,8 +77,8 @@ class Clip(Footage):
     moving = True
     path: Path
 
-    def frames(self, finder: Finder) -> Generator[Frame]:
-        with closing(Video(self.path)) as video:
+    def frames(self, threads: bool = False) -> Generator[Frame]:
+        with closing(Video(self.path, threads=threads)) as video:
             yield from video
         if video.problems:
             # A lost frame would shift every later label.
@@ -85,6 +86,12 @@ class Clip(Footage):
 
     def files(self) -> list[Path]:
         return [self.path]
+
+
+@cache
+def shared_finder() -> Finder:
+    """A worker loads the networks once, for all its recordings."""
+    return Finder()
 
 
 def count_frames(path: Path) -> int:

@@ -21,6 +21,7 @@ from austream.settings import RELIABLE, FacePosition, Settings
 from austream.sources.frame import Frame
 from austream.sources.names import is_photo
 from austream.sources.opening import open_source
+from austream.stream import tracked
 from austream.tracking.finder import Finder
 
 _CALMEST_KEPT: Final = 60  # frames
@@ -44,12 +45,13 @@ class Calibrator:
         self._calmest: list[_Candidate] = []
         self._order = itertools.count()
 
-    def watch(self, frames: Iterable[Frame], position: FacePosition) -> None:
+    def watch(self, frames: Iterable[Frame], position: FacePosition, threads: bool = True) -> None:
         """Take in one recording. Only the person it starts on counts."""
         aids = self._model.aids
         analyzer = Analyzer(self._model, Settings(face=position), finder=self._finder)
-        for frame in frames:
-            for face in analyzer.track(frame).faces():
+        for sighting in itertools.chain.from_iterable(tracked(frames, analyzer, threads)):
+            frame = sighting.frame
+            for face in sighting.faces():
                 aligned = align(frame.picture, face.landmarks)
                 features = analyzer.extractor.extract(aligned)
                 clear = with_cover(face.quality, aids, features).confidence >= RELIABLE
@@ -59,9 +61,9 @@ class Calibrator:
                     if len(self._calmest) > _CALMEST_KEPT:
                         heapq.heappop(self._calmest)
 
-    def watch_files(self, paths: list[Path], settings: Settings) -> None:
-        with closing(open_source(paths, settings)) as source:
-            self.watch(source, settings.face)
+    def watch_files(self, paths: list[Path], settings: Settings, threads: bool = True) -> None:
+        with closing(open_source(paths, settings, threads)) as source:
+            self.watch(source, settings.face, threads)
         if source.problems and not self._calmest:
             raise AustreamError(source.problems[0])
 

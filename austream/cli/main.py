@@ -12,6 +12,7 @@ from austream import __version__
 from austream.errors import AustreamError, UsageError
 from austream.interrupts import STOP_SIGNALS
 from austream.native_logs import native_logs_hidden
+from austream.startup import prepare_process
 from austream.text import say
 
 # Each module has a function `command`.
@@ -26,7 +27,6 @@ COMMANDS: Final = {
     "info": ("offline.commands.info", "describe a model"),
 }
 _ANALYZE: Final = "austream.cli.analyze"
-_OBJECTS_BETWEEN_COLLECTIONS: Final = 500_000
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 
 
@@ -34,8 +34,7 @@ def main() -> NoReturn:
     for number in STOP_SIGNALS:  # Each must leave a valid CSV and a sane terminal.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    # Libraries make many lasting objects as they load, and little garbage.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    prepare_process()
     with native_logs_hidden():
         status = run(sys.argv[1:])
     gc.freeze()  # Collecting them all on the way out would only keep the user waiting.

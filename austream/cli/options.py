@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from cyclopts import Parameter, validators
 
-from austream.cores import keep_to_one_core
 from austream.errors import UsageError
-from austream.text import say
+from austream.text import COMPILING, say
 
 if TYPE_CHECKING:
     from austream.sources.camera import Camera
@@ -63,13 +62,11 @@ class CameraOptions:
 
 
 def prepare_runtime(quiet: bool) -> None:
-    """Call before NumPy loads."""
-    keep_to_one_core()
     from austream.kernels import on_first_compile, skip_blas_probe
 
     skip_blas_probe()
     if not quiet:
-        on_first_compile(lambda: say("Compiling for this machine, which takes a few seconds once."))
+        on_first_compile(lambda: say(COMPILING))
 
 
 def complain(problems: list[str]) -> int:

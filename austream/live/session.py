@@ -32,16 +32,12 @@ class LiveSession:
     def __init__(
         self, source: Source, inputs: Sequence[Path], pipeline: Pipeline, outputs: Outputs
     ) -> None:
-        self._source, self._inputs, self._pipeline, self._outputs = (
-            source,
-            inputs,
-            pipeline,
-            outputs,
-        )
-        self._analyzer, self._columns = (
-            pipeline.analyzer(),
-            pipeline.columns(source.kind, live=True),
-        )
+        self._source = source
+        self._inputs = inputs
+        self._pipeline = pipeline
+        self._outputs = outputs
+        self._analyzer = pipeline.analyzer()
+        self._columns = pipeline.columns(source.kind, live=True)
         self.state = LiveState(
             Path(source.name).name if inputs else source.name, pipeline.repertoire.units
         )
@@ -65,8 +61,8 @@ class LiveSession:
             if isinstance(source, Camera):
                 source.on_wait = self._wait
                 state.tell(source.notice or "")
-            ended = isinstance(source, Camera)
-            with suppress(_QuitError, *[KeyboardInterrupt] * ended):
+            ended = isinstance(source, Camera)  # However a camera's run stops, that is its end.
+            with suppress(_QuitError, KeyboardInterrupt) if ended else suppress(_QuitError):
                 for frame in source if isinstance(source, Camera) else paced(source, self._wait):
                     at_once = self._obey_keys()
                     result = self._analyzer.process(self._marked(frame))

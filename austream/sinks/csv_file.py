@@ -53,10 +53,8 @@ class CsvFile:
         lines, split = "", self._columns.file_position
         name = "" if result.frame.file is None else f"{quoted(path_cell(result.frame.file))},"
         for row in rows.tolist():
-            before, after = (
-                self._before_file % tuple(row[:split]),
-                self._after_file % tuple(row[split:]),
-            )
+            before = self._before_file % tuple(row[:split])
+            after = self._after_file % tuple(row[split:])
             lines += before.replace("nan", "") + name + after.replace("nan", "")
         with naming(self.path, "write"):
             if self._file is None:

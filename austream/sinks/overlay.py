@@ -21,6 +21,7 @@ _HEIGHTS: Final = (480, 720)  # the least at which the bars are legible, and the
 _PANEL_WIDTH: Final = 280
 _NAME_WIDTH: Final = 175
 _BAR_WIDTH: Final = 95
+_CAPTION_WIDTH, _CAPTION_HEIGHT = 260, 22
 _FONT: Final = cv2.FONT_HERSHEY_SIMPLEX
 _FONT_SCALE: Final = 0.42
 _SUBPIXEL_BITS: Final = 4
@@ -83,7 +84,7 @@ class Overlay:
         caption = f"frame {frame.number}   {frame.timestamp:.2f} s" + (
             "" if result.faces else "   no face"
         )
-        canvas[:22, :260] //= 4
+        canvas[:_CAPTION_HEIGHT, :_CAPTION_WIDTH] //= 4  # a dark backing
         cv2.putText(canvas, caption, (6, 15), _FONT, _FONT_SCALE, _BRIGHT, 1, cv2.LINE_AA)
         return canvas
 

@@ -15,8 +15,8 @@ from austream.sinks.progress import Progress
 from austream.study.index import Entry, update_index
 from austream.study.plan import Task, find_tasks, still_to_do
 from austream.study.runners import ClusterRunner, LocalRunner, Runner
-from austream.study.work import analyze_recording, build_baseline, check_settings
-from austream.text import counted, say
+from austream.study.work import analyze_recording, build_baseline, start_up
+from austream.text import COMPILING, counted, say
 
 
 def run_batch(
@@ -45,16 +45,18 @@ def run_batch(
         }
         update_index(results, entries)
 
-    workers = max(1, min(jobs or core_count(), len(pending)))
+    # A call uses threads only where there are cores to spare, which a cluster's are not.
+    cores = 1 if scheduler else jobs or core_count()
+    workers = max(1, min(cores, len(pending)))
     with closing(ClusterRunner(scheduler) if scheduler else LocalRunner(workers)) as runner:
         if pending:
-            _check_settings(runner, tasks[0], 1 if scheduler else workers)
+            _start_workers(runner, tasks[0], workers, outputs.quiet)
         with naming(results, "write"):
             results.mkdir(parents=True, exist_ok=True)
         note_progress()
         try:
-            neutrals = _build_baselines(runner, tasks, pending, outputs.quiet)
-            threads = not scheduler and workers < (jobs or core_count())
+            neutrals = _build_baselines(runner, tasks, pending, cores, outputs.quiet)
+            threads = workers < cores
             calls = {
                 task: partial(
                     analyze_recording,
@@ -84,15 +86,19 @@ def run_batch(
     return [failures[task] for task in tasks if task in failures]
 
 
-def _check_settings(runner: Runner, task: Task, workers: int) -> None:
-    """A bad model or baseline would fail every recording alike. This also starts the workers."""
-    for _, outcome in runner.run(dict.fromkeys(range(workers), partial(check_settings, task))):
+def _start_workers(runner: Runner, task: Task, workers: int, quiet: bool) -> None:
+    """This raises for a bad model or baseline, which would fail every recording alike."""
+    calls = dict.fromkeys(range(workers), partial(start_up, task))
+    outcomes = [outcome for _, outcome in runner.run(calls)]
+    for outcome in outcomes:
         if isinstance(outcome, AustreamError):
             raise outcome
+    if True in outcomes and not quiet:
+        say(COMPILING)
 
 
 def _build_baselines(
-    runner: Runner, tasks: Sequence[Task], pending: Sequence[Task], quiet: bool
+    runner: Runner, tasks: Sequence[Task], pending: Sequence[Task], cores: int, quiet: bool
 ) -> dict[str | None, Any]:
     """They show faces, so they stay in memory. A rerun builds the same ones again."""
     needed = {task.shared_baseline for task in pending} - {None}
@@ -103,7 +109,10 @@ def _build_baselines(
     neutrals = {}
     with Progress("Baselines", len(sittings), "people", quiet) as progress:
         for key, outcome in runner.run(
-            {key: partial(build_baseline, own) for key, own in sittings.items()}
+            {
+                key: partial(build_baseline, own, len(sittings) < cores)
+                for key, own in sittings.items()
+            }
         ):
             if isinstance(outcome, BaseException):
                 say(f"No shared baseline, so each recording learns its own. {outcome}")

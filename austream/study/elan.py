@@ -69,6 +69,5 @@ def elan_document(faces: Sequence[FaceSummary], video: Path | None) -> bytes:
 
 def _label(episode: Episode) -> str:
     peak = f"peak {episode.peak:.1f}" if episode.peak >= 0 else "apex"
-    return f"{peak} at {episode.apex:.2f} s" + ", cut short" * (
-        episode.onset_cut or episode.offset_cut
-    )
+    cut = ", cut short" if episode.onset_cut or episode.offset_cut else ""
+    return f"{peak} at {episode.apex:.2f} s{cut}"

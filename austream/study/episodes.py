@@ -31,10 +31,8 @@ def find_episodes(timeline: Timeline, unit: int) -> list[Episode]:
     # What comes after and before each frame, with NaN across a gap.
     following = np.where(timeline.gap_after, np.nan, np.roll(presence, -1))
     preceding = np.roll(np.where(timeline.gap_after, np.nan, presence), 1)
-    starts, ends = (
-        np.flatnonzero(present & (preceding != 1)),
-        np.flatnonzero(present & (following != 1)),
-    )
+    starts = np.flatnonzero(present & (preceding != 1))
+    ends = np.flatnonzero(present & (following != 1))
     strength = np.where(
         np.isnan(intensity), np.nan_to_num(timeline.values(f"{code(unit)}_p")), intensity
     )

@@ -1,17 +1,15 @@
 """The figures that sum up one face in one recording. All are weighted by time."""
 
 import math
-from typing import Final
 
 import numpy as np
 
 from austream.arrays import Floats
 from austream.pain import GRADED_PAIN_UNITS, pain_score
+from austream.settings import SETTLED
 from austream.study.episodes import Episode, find_episodes
 from austream.study.timeline import Timeline
 from austream.units import BLINK, BLINK_SECONDS, EYES_CLOSED, code
-
-SETTLED: Final = 0.5
 
 
 class FaceSummary:

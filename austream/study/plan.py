@@ -109,8 +109,11 @@ def _differences(task: Task, record: dict[str, Any]) -> list[str]:
         for name, value in wanted["settings"].items()
         if record["settings"].get(name) != value
     ]
-    differences += ["model"] * (record["model"]["sha256"] != wanted["model"]["sha256"])
-    return differences + ["version of the input"] * (not same_input(record, [task.source]))
+    if record["model"]["sha256"] != wanted["model"]["sha256"]:
+        differences.append("model")
+    if not same_input(record, [task.source]):
+        differences.append("version of the input")
+    return differences
 
 
 def _task(source: Path, root: Path, settings: Settings, listing: Listing | None) -> Task:

@@ -42,10 +42,8 @@ class Result:
         except AustreamError as error:
             self.status, self.problem = FAILED, str(error)
         except ValueError as error:
-            self.status, self.problem = (
-                FAILED,
-                f"{self.csv}: cannot be summed up over time: {error}",
-            )
+            self.status = FAILED
+            self.problem = f"{self.csv}: cannot be summed up over time: {error}"
         return []
 
 
@@ -105,10 +103,8 @@ def _result(csv: Path, name: str, entry: Entry | None) -> Result:
         result.status, result.problem = FAILED, failure or f"{csv}: has not been made yet"
     elif record and not record.get("completed"):
         stopped = f"{csv}: its run was stopped early"
-        result.status, result.problem = (
-            INCOMPLETE,
-            "; ".join(record.get("problems", [])) or failure or stopped,
-        )
+        result.status = INCOMPLETE
+        result.problem = "; ".join(record.get("problems", [])) or failure or stopped
     elif failure:  # The CSV is from before the latest run, which failed.
         result.status, result.problem = FAILED, failure
     return result

@@ -17,13 +17,24 @@ if TYPE_CHECKING:
 _thread = threading.local()  # A Dask worker may run several tasks at once.
 
 
-def check_settings(task: Task) -> None:
+def start_up(task: Task) -> bool:
+    """Check the settings, and return whether this machine has yet to compile the kernels."""
+    import numpy as np
+
+    from austream.kernels import on_first_compile
+    from austream.tracking.landmarks import LANDMARK_COUNT
+    from austream.tracking.pose import fit_rigid
+
     # A manifest's baseline is one person's, and fails only their recordings.
     own = replace(task.settings, baseline=None) if task.listing else task.settings
+    compiling = threading.Event()
+    on_first_compile(compiling.set)
     _pipeline(replace(task, settings=own)).analyzer()
+    fit_rigid(np.zeros((LANDMARK_COUNT, 3)))  # One kernel tells for all.
+    return compiling.is_set()
 
 
-def build_baseline(tasks: Sequence[Task]) -> tuple[Any, ...]:
+def build_baseline(tasks: Sequence[Task], threads: bool) -> tuple[Any, ...]:
     """Return the face at rest in one person's recordings, as a plain tuple of its arrays."""
     from austream.baselines.calibration import Calibrator
 
@@ -31,7 +42,7 @@ def build_baseline(tasks: Sequence[Task]) -> tuple[Any, ...]:
     calibrator = Calibrator(pipeline.model, pipeline.finder)
     for task in sorted(tasks, key=lambda task: task.name):
         with suppress(AustreamError):  # A bad file is reported when it is analysed.
-            calibrator.watch_files([task.source], task.settings)
+            calibrator.watch_files([task.source], task.settings, threads)
     person = tasks[0].listing.cells["person"] if tasks[0].listing else tasks[0].name
     return tuple(calibrator.neutral(person, vouched=False))
 

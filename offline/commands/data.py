@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
-from austream.cores import keep_to_one_core
 from austream.errors import UsageError
 from austream.units import LEARNED_UNITS
 
@@ -102,7 +101,6 @@ class DataOptions:
     def read(self, model: Path | None = None) -> "Corpus":
         if not (self.folders or self.labels or self.recipe):
             raise UsageError("give --ckplus, --mmi, --mcmaster, --disfa, --labels or --recipe")
-        keep_to_one_core()
         from offline.corpus import Corpus
 
         return Corpus(self, model)

@@ -128,11 +128,9 @@ def _unit_columns(sheet: Sheet, notes: list[str]) -> dict[int, tuple[int, str]]:
 
 
 def _case(sheet: Sheet, row: Row, columns: dict[int, tuple[int, str]]) -> _Case:
-    file, neutral, subject = (
-        sheet.file(row, "file"),
-        sheet.file(row, "neutral"),
-        sheet.cell(row, "subject"),
-    )
+    file = sheet.file(row, "file")
+    neutral = sheet.file(row, "neutral")
+    subject = sheet.cell(row, "subject")
     if file is None or not subject:
         raise sheet.error(row, "expected a file and a subject")
     for path in filter(None, (file, neutral)):

@@ -14,7 +14,7 @@ from austream.sources.frame import Frame
 from austream.tracking.finder import Finder
 from austream.tracking.pose import euler_angles, fit_rigid
 from austream.tracking.quality import assess
-from offline.footage import Clip
+from offline.footage import Clip, shared_finder
 
 _FRAMES_TRIED: Final = 3
 _FRAMES_APART: Final = 5
@@ -23,13 +23,13 @@ _ROOM: Final = 0.6  # kept on each side of the face, in crops of the mesh
 
 @dataclass(frozen=True)
 class TurnedClip(Clip):
-    def frames(self, finder: Finder) -> Generator[Frame]:
-        with closing(super().frames(finder)) as opening:
+    def frames(self, threads: bool = False) -> Generator[Frame]:
+        with closing(super().frames()) as opening:
             trials = [
                 f.image for f in islice(opening, 0, _FRAMES_TRIED * _FRAMES_APART, _FRAMES_APART)
             ]
-        turns, columns = _most_frontal(trials, finder)
-        for frame in super().frames(finder):
+        turns, columns = _most_frontal(trials, shared_finder())
+        for frame in super().frames(threads):
             yield replace(frame, picture=_turned(frame.image, turns, columns))
 
 

@@ -43,9 +43,9 @@ def run_experiments(
         with one_blas_thread(), ExitStack() as stack:
             if not (model or tool):
                 dataset = Dataset(databases, protocol.units, protocol.graded, protocol.choose)
-                folds = protocol.folds + ", with renders added to each training set" * bool(
-                    corpus.renders
-                )
+                folds = protocol.folds
+                if corpus.renders:
+                    folds += ", with renders added to each training set"
                 experiment = Experiment(protocol, dataset, folds, plan.seed, folder, stack)
                 cross_validate(experiment, plan, quiet)
             elif protocol.links_from:
@@ -69,7 +69,7 @@ def _model_to_score(corpus: Corpus, path: Path | None) -> Model | None:
     model = load_model(path)
     for database in corpus.real:
         if seen := finished_model.seen_subjects(model, database):
-            listed = ", ".join(seen[:_SUBJECTS_NAMED]) + ", ..." * (len(seen) > _SUBJECTS_NAMED)
+            listed = ", ".join([*seen[:_SUBJECTS_NAMED], "..."][: len(seen)])
             refusal = (
                 f"{path or DEFAULT_MODEL.name}: was trained on {len(seen)} of the subjects in "
                 f"{database.title} ({listed})"

@@ -1,12 +1,12 @@
 """Independent pieces of linear algebra, one on each core."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from typing import Final, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from austream.cores import core_count
+from austream.threads import ahead
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -19,10 +19,6 @@ def one_blas_thread() -> threadpool_limits:
     return threadpool_limits(1, "blas")
 
 
-def in_parallel(work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
-    pool = ThreadPoolExecutor(min(core_count(), _MOST_THREADS))
-    try:
-        with one_blas_thread():
-            return list(pool.map(work, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def in_parallel(work: Callable[[Item], Value], items: Sequence[Item]) -> list[Value]:
+    with one_blas_thread():
+        return list(ahead(work, items, min(core_count(), _MOST_THREADS), spare=len(items)))

@@ -79,10 +79,8 @@ def save_picture(model: Model, path: Path) -> None:
     graph.add_nodes_from(units)
     graph.add_edges_from(link[:2] for link in edges)
     figure = Figure(figsize=(11, 9), layout="constrained")
-    axes, places = (
-        figure.add_subplot(aspect="equal", xlim=(-1.65, 1.65), ylim=(-1.3, 1.3)),
-        networkx.circular_layout(graph),
-    )
+    axes = figure.add_subplot(aspect="equal", xlim=(-1.65, 1.65), ylim=(-1.3, 1.3))
+    places = networkx.circular_layout(graph)
     axes.set_axis_off()
     fills = [_FILLS[UNITS[unit].region] for unit in units]
     networkx.draw_networkx_nodes(graph, places, node_size=_NODE_AREA, node_color=fills, ax=axes)

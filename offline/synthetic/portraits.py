@@ -1,7 +1,7 @@
 """A neutral portrait becomes a head: the rig is fitted to its landmarks and textured from it."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
@@ -14,8 +14,8 @@ from austream.crops import Crop
 from austream.errors import AustreamError
 from austream.sources.photos import read_photo
 from austream.tracking import landmarks as mesh_points
-from austream.tracking.finder import Finder
 from austream.tracking.openface import openface_points
+from offline.footage import shared_finder
 from offline.synthetic.raster import vertex_normals
 from offline.synthetic.rig import LEFT_EYE, RIGHT_EYE, Rig
 
@@ -88,15 +88,10 @@ def fit_head(rig: Rig, portrait: Path) -> Head:
     )
 
 
-@cache
-def _finder() -> Finder:
-    return Finder()
-
-
 def _square_portrait(path: Path) -> tuple[Image, Floats]:
     """Return the face at a standard size, with its (478, 2) landmarks."""
     image = read_photo(path)
-    faces = _finder().find(image)
+    faces = shared_finder().find(image)
     if not faces:
         raise AustreamError(f"{path}: no face found in this portrait")
     landmarks = faces[0].landmarks

@@ -1,26 +1,11 @@
 """A recipe names the portraits, the amount of rendering and the label relations of a model."""
 
-import hashlib
 import tomllib
-from collections.abc import Generator
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any, Final
-
-import numpy as np
+from typing import Any
 
 from austream.errors import AustreamError, naming
-from austream.sources.frame import Frame
-from austream.tracking.finder import Finder
-from austream.units import LEARNED_UNITS
-from offline.footage import Footage, Stills
-from offline.learning.published_labels import maximum_entropy, read_cooccurrence
-from offline.samples import SIDED_COLUMNS, Database, Labels, Recording, Relations, RenderTruth
-from offline.synthetic.sittings import Sitting, gaze_angles
-
-_DRAWS_PER_CASE: Final = 5  # from each table's distribution, so that chance adds no links
-_ASSET_DEPTH: Final = 3
 
 
 @dataclass(frozen=True)
@@ -46,23 +31,6 @@ class Recipe:
     cases_per_table: int
     rendered_cases: int
     kit: str = "ICT-FaceKit"
-
-
-@dataclass(frozen=True)
-class Rendered(Footage):
-    first_is_neutral = True
-    sitting: Sitting
-
-    def frames(self, finder: Finder) -> Generator[Frame]:
-        for number, picture in enumerate(self.sitting.pictures(), 1):
-            yield Frame(picture, number, 0.0, str(self.sitting.portrait))
-
-    def files(self) -> list[Path]:
-        return [self.sitting.portrait]
-
-    def identity(self) -> str:
-        sitting = self.sitting
-        return f"{super().identity()} {sitting.seed} {sitting.covered} {_renderer_hash()}"
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -91,95 +59,3 @@ def read_recipe(path: Path) -> Recipe:
             f"{path}: not a recipe: {str(error).rpartition('__init__() ')[2]}"
         ) from error
     return recipe
-
-
-def rendered_database(recipe: Recipe, assets: Path) -> Database:
-    kit = find_asset(assets, f"{recipe.kit}*")
-    people = []
-    for portraits in recipe.portraits:
-        folder = find_asset(assets, portraits.folder)
-        for person in portraits.people:
-            photos = [
-                folder / name.format(person) for name in (portraits.frontal, *portraits.turned)
-            ]
-            if missing := [photo for photo in photos if not photo.is_file()]:
-                raise AustreamError(f"{missing[0]}: is missing, and {recipe.path} needs it")
-            people.append((f"{portraits.folder}-{person}", photos))
-
-    renders, real = [], []
-    for number, (subject, (frontal, *turned)) in enumerate(people):
-        for n in range(-recipe.covered_sittings, recipe.sittings):
-            seed = recipe.seed, number, abs(n), int(n < 0)
-            renders.append(
-                _recording(subject, Sitting(kit, frontal, seed, recipe.expressions, covered=n < 0))
-            )
-        real.append(_at_rest(subject, Stills((frontal,)), recipe))
-        if turned:
-            real.append(_at_rest(subject, Stills(tuple(turned), neutral=frontal), recipe))
-    credits = [portraits.credit for portraits in recipe.portraits]
-    return Database(
-        "renders",
-        f"Renders of {recipe.path.name}",
-        renders + real,
-        credits,
-        _relations(recipe, renders),
-    )
-
-
-def find_asset(assets: Path, pattern: str) -> Path:
-    for depth in range(_ASSET_DEPTH):
-        if found := sorted(assets.glob("*/" * depth + pattern)):
-            return found[0]
-    raise AustreamError(
-        f"{assets}: holds no {pattern.rstrip('*')}; docs/default-model.md says where to get it"
-    )
-
-
-def _recording(subject: str, sitting: Sitting) -> Recording:
-    shots = sitting.shots()
-    right, left = np.array([shot.expression.intensity for shot in shots]).transpose(1, 0, 2)
-    covered = np.array([shot.covered for shot in shots], float)
-    labels, clear = Labels.uncoded(len(shots)), covered.sum(1) == 0
-    for unit, intensities in zip(LEARNED_UNITS, ((left + right) / 2).T, strict=True):
-        labels.set(clear, unit, intensities[clear])
-    gaze = np.array([gaze_angles(shot.scene.view, level=True) for shot in shots])
-    truth = RenderTruth((left - right)[:, SIDED_COLUMNS] / 2, gaze, covered)
-    name, frames = f"{subject} render {sitting.seed}", np.arange(1, len(shots) + 1)
-    return Recording(subject, name, Rendered(sitting), frames, labels, name, truth=truth)
-
-
-def _at_rest(subject: str, photos: Stills, recipe: Recipe) -> Recording:
-    labels = Labels.of([dict.fromkeys(LEARNED_UNITS, 0.0)] * len(photos.paths))
-    frames = np.arange(1, len(photos.paths) + 1)
-    return Recording(
-        subject,
-        photos.paths[0].name,
-        photos,
-        frames,
-        labels,
-        str(recipe.path),
-        weight=recipe.photo_weight,
-    )
-
-
-def _relations(recipe: Recipe, renders: list[Recording]) -> Relations:
-    """The tables describe expressive frames of some AUs. The renders add rest, and AUs alone."""
-    random = np.random.default_rng(recipe.seed)
-    own = np.concatenate([recording.labels.presence for recording in renders])
-    own = own[(own >= 0).all(1)]
-    cases = [Relations(own, np.full(len(own), recipe.rendered_cases / len(own)))]
-    for name in recipe.tables:
-        table = read_cooccurrence(recipe.path.parent / name)
-        states, probabilities = maximum_entropy(table.joint)
-        draws = random.multinomial(_DRAWS_PER_CASE * recipe.cases_per_table, probabilities)
-        presence = Labels.uncoded(int((draws > 0).sum())).presence
-        presence[:, [LEARNED_UNITS.index(unit) for unit in table.units]] = states[draws > 0]
-        cases.append(Relations(presence, draws[draws > 0] / _DRAWS_PER_CASE))
-    return Relations(*map(np.concatenate, zip(*cases, strict=True)))
-
-
-@cache
-def _renderer_hash() -> str:
-    """A change to the renderer must not meet stale features in the cache."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

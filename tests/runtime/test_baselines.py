@@ -66,10 +66,8 @@ def test_a_saved_baseline_a_clip_and_a_photo_agree(cli):
         Path("mostly_smiling.mp4"), noisy(script(("smile", 40), ("rest", 10), ("wince", 20)))
     )
     assert "picture of the face" in cli("calibrate", clip, "-o", "me.baseline").err
-    photo, neutral = (
-        write_photo(Path("wince.png"), still("wince")),
-        write_photo(Path("rest.png"), still()),
-    )
+    photo = write_photo(Path("wince.png"), still("wince"))
+    neutral = write_photo(Path("rest.png"), still())
     saved, from_clip, from_photo = (
         austream.analyze(photo, austream.Settings(baseline=b))
         for b in ("me.baseline", clip, neutral)
@@ -80,10 +78,8 @@ def test_a_saved_baseline_a_clip_and_a_photo_agree(cli):
 
 
 def test_calibration_refuses_what_holds_no_rest(cli):
-    smiling, wall = (
-        write_video(Path("smiling.mp4"), script(("smile", 10))),
-        write_photo(Path("wall.png"), scene()),
-    )
+    smiling = write_video(Path("smiling.mp4"), script(("smile", 10)))
+    wall = write_photo(Path("wall.png"), scene())
     cli("calibrate", smiling, "-o", "me.baseline", check=False).failed_with(
         "smiling.mp4", "never at rest"
     )

@@ -53,10 +53,8 @@ def test_the_tree_matches_pgmpy_at_full_size():
     observed = {2: "present", 9: "absent", 17: "present"}
     evidence = np.zeros(21)
     evidence[list(observed)] = [30 if state == "present" else -30 for state in observed.values()]
-    ours, oracle = (
-        marginals(compile_tree(prior), evidence),
-        VariableElimination(to_pgmpy(prior, names)),
-    )
+    ours = marginals(compile_tree(prior), evidence)
+    oracle = VariableElimination(to_pgmpy(prior, names))
     for node in set(range(21)) - set(observed):
         given_states = {names[n]: state for n, state in observed.items()}
         assert ours[node] == pytest.approx(oracle.query([names[node]], given_states).values[1])

@@ -54,10 +54,8 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(cli):
 
 
 def test_each_photo_stands_alone():
-    smile, other = (
-        write_photo(Path("a.png"), still("smile")),
-        write_photo(Path("b.png"), still("wince", "m_white")),
-    )
+    smile = write_photo(Path("a.png"), still("smile"))
+    other = write_photo(Path("b.png"), still("wince", "m_white"))
     assert austream.analyze([other, smile])["AU12_r"][1] == austream.analyze(smile)["AU12_r"][0]
 
 

@@ -127,11 +127,9 @@ def test_a_cut_within_one_person_keeps_both(play):
 
 
 def test_a_one_frame_phantom_makes_no_track(play):
-    empty, phantom, visitor = (
-        scene(),
-        scene((still("rest", CLINICIAN), 50, 50)),
-        scene((still(), 400, 50)),
-    )
+    empty = scene()
+    phantom = scene((still("rest", CLINICIAN), 50, 50))
+    visitor = scene((still(), 400, 50))
     results = play([empty] * 10 + [phantom] + [empty] * 10 + [visitor] * 4)
     assert ids(results) == [[]] * 22 + [[0]] * 3
 

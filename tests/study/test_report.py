@@ -30,10 +30,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """An offline page. It must ask for nothing but files, and raise no error and no dialog."""
-    page, faults = (
-        browser.new_context(offline=True, viewport={"width": 1300, "height": 1200}).new_page(),
-        [],
-    )
+    page = browser.new_context(offline=True, viewport={"width": 1300, "height": 1200}).new_page()
+    faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))

@@ -44,10 +44,8 @@ def make_ckplus(root):
 
 def make_mcmaster(root):
     for n, person in enumerate(PEOPLE):
-        subject, sequence = (
-            f"{42 + n:03d}-ll{42 + n:03d}",
-            f"ll{42 + n:03d}t1{'aeunaff' if n else 'aaaff'}",
-        )
+        subject = f"{42 + n:03d}-ll{42 + n:03d}"
+        sequence = f"ll{42 + n:03d}t1{'aeunaff' if n else 'aaaff'}"
         for frame, title in enumerate(SEQUENCE, 1):
             name = f"{subject}/{sequence}/{sequence}{frame:03d}"
             black = n == 0 and frame <= 2

@@ -135,10 +135,8 @@ def test_nothing_of_a_held_out_subject_reaches_its_fold(database, cached, tmp_pa
             numbers.append(np.concatenate(list(map(np.ravel, parts))).tolist())
         return numbers
 
-    clean, scrambled = (
-        fitted(entries),
-        fitted([Extracted(recording, tmp_path / "scrambled.npz"), *entries[1:]]),
-    )
+    clean = fitted(entries)
+    scrambled = fitted([Extracted(recording, tmp_path / "scrambled.npz"), *entries[1:]])
     assert scrambled[0] == pytest.approx(clean[0], abs=1e-6)
     assert scrambled[1] != pytest.approx(clean[1], abs=1e-2)
 

@@ -28,21 +28,15 @@ def methods_paragraph(records: list[dict[str, Any]], least_confidence: float, pa
 
 
 def _analysis(records: list[dict[str, Any]]) -> list[str]:
-    model, versions = (
-        records[0]["model"],
-        " and ".join(sorted({record["version"] for record in records})),
-    )
+    model = records[0]["model"]
+    versions = " and ".join(sorted({record["version"] for record in records}))
     baselines = " or ".join(
         sorted({_baseline(record["settings"]["baseline"]) for record in records})
     )
     smoothing = {record["settings"]["smoothing"] for record in records}
-    extent = (
-        "were not"
-        if smoothing == {False}
-        else "were"
-        if smoothing == {True}
-        else "were in some recordings"
-    )
+    extent = "were" if any(smoothing) else "were not"
+    if len(smoothing) > 1:
+        extent = "were in some recordings"
     sentences = [
         f"Facial action units (AUs) were estimated for every frame with austream {versions} (model "
         f"{model['name']}, SHA-256 {model['sha256'][:12]}), which tracks landmarks with "
