@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BLAS: Final = "scipy.linalg.cython_blas"
 _OPTIONS: Final = {
+    "no_cfunc_wrapper": True,  # No C code calls them, and a wrapper takes time to compile.
     "error_model": "numpy",
     # Enough to vectorise sums, while infinities and NaN keep their meaning.
     "fastmath": {"reassoc", "contract"},

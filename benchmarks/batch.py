@@ -2,19 +2,19 @@
 
 import shutil
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import SHORT_FRAMES, Inputs
 from benchmarks.timing import analysis, print_table, side_by_side
 
-_CLIPS, _FRAMES = 200, 90
+_CLIPS = 200
 
 
 def run(inputs: Inputs) -> None:
-    short = inputs.encoded("short", lambda picture: picture, _FRAMES)
+    short = inputs.short()
     study = inputs.folder / "study"
     study.mkdir(exist_ok=True)
     for number in range(_CLIPS):
         shutil.copy(short, study / f"{number}.mp4")
-    joined = inputs.repeated(short, _CLIPS * _FRAMES)
+    joined = inputs.repeated(short, _CLIPS * SHORT_FRAMES)
     one, many = side_by_side(
         analysis(joined, inputs.output), analysis(study, inputs.folder / "results"), rounds=1
     )

@@ -1,46 +1,47 @@
-"""Videos of each size, as whole processes, beside their floors."""
+"""Videos and photos of each size, as whole processes, beside their floors."""
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from benchmarks.inputs import Inputs
-from benchmarks.timing import analysis, floor_of, print_table, side_by_side
+from benchmarks.floors import Floor, photos_floor, video_floor
+from benchmarks.inputs import MEGABITS, Inputs
+from benchmarks.timing import analysis, print_table, time_process
 
-_FRAMES = 1350
+_FRAMES, _ROUNDS = 1350, 3
+_STREAMED_MEGABITS = 4
+_COLUMNS = (
+    *("input", "frames", "decoding, ms", "networks, ms", "floor, s", "austream, s"),
+    *("times the floor", "the same, past start-up", "peak MB"),
+)
 
 
 def run(inputs: Inputs) -> None:
-    columns = (
-        "video",
-        "decoding, ms",
-        "network, ms",
-        "floor, s",
-        "austream, s",
-        "times the floor",
-        "frames/s",
-        "peak MB",
-    )
-    print_table(columns, _rows(inputs))
-
-
-def _rows(inputs: Inputs) -> Iterator[tuple[object, ...]]:
-    cases = [(f"{height}p", inputs.sized(height, _FRAMES), 1) for height in (480, 720, 1080, 2160)]
-    cases += [
+    sizes = [*MEGABITS.items(), (1080, _STREAMED_MEGABITS)]
+    videos = [(f"{h}p, {rate} Mbit/s", inputs.sized(h, _FRAMES, rate), 1) for h, rate in sizes]
+    videos += [
+        ("480p, three seconds", inputs.short(), 1),
         ("480p, no face", inputs.no_face(_FRAMES), 0),
         ("720p, four faces", inputs.four_faces(_FRAMES), 4),
     ]
-    for name, video, faces in cases:
-        floor = floor_of(video)
-        [(seconds, megabytes)] = side_by_side(
-            analysis(video, inputs.output, "--faces", max(faces, 1)), rounds=1
-        )
-        lowest = floor.seconds(faces)
-        per_frame = 1000 * floor.decoding, 1000 * floor.network * faces
-        yield (
-            name,
-            *per_frame,
-            lowest,
-            seconds,
-            seconds / lowest,
-            round(floor.frames / seconds),
-            round(megabytes),
-        )
+    cases = [(name, path, n, partial(video_floor, path, n)) for name, path, n in videos]
+    for name, count, height in (("photos, 640x480", 1000, 480), ("photos, 12 MP", 100, 3000)):
+        folder = inputs.photos(count, height)
+        cases.append((name, folder, 1, partial(photos_floor, folder)))
+    print_table(_COLUMNS, (_row(inputs, *case) for case in cases))
+
+
+def _row(
+    inputs: Inputs, name: str, source: Path, faces: int, floor_of: Callable[[], Floor]
+) -> tuple[object, ...]:
+    rounds = []
+    for _ in range(_ROUNDS):
+        floor = floor_of()
+        whole = time_process(analysis(source, inputs.output, "--faces", max(faces, 1)))
+        one_frame = time_process(analysis(inputs.short(), inputs.output, "--end", 0.01))
+        ratios = whole.seconds / floor.seconds, (whole.seconds - one_frame.seconds) / floor.seconds
+        per_frame = 1000 * floor.decoding, 1000 * floor.networks
+        rounds.append((*per_frame, floor.seconds, whole.seconds, *ratios, whole.megabytes))
+    *medians, megabytes = map(statistics.median, zip(*rounds, strict=True))
+    return name, f"{floor.frames:,}", *medians, round(megabytes)

@@ -12,6 +12,7 @@ from austream.arrays import Image
 
 # Bit rates by the frame's height: a webcam's, then what phones record. They set decoding's cost.
 MEGABITS = {480: 1.5, 720: 8, 1080: 16, 2160: 45}
+SHORT_FRAMES = 90
 _ENCODED_FRAMES = 450  # longer clips repeat these
 
 
@@ -37,6 +38,9 @@ class Inputs:
         return self.repeated(
             self.encoded(name, lambda p: fitted(p, width, height), megabits=megabits), frames
         )
+
+    def short(self) -> Path:
+        return self.encoded("short", lambda picture: picture, SHORT_FRAMES)
 
     def photos(self, count: int, height: int) -> Path:
         folder = self.folder / f"photos_{count}_{height}"

@@ -10,6 +10,8 @@ import austream
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side, time_process
 
+_LONG_FRAMES = 10_000
+
 
 def run(inputs: Inputs) -> None:
     environment = inputs.folder / "mediapipe"
@@ -26,11 +28,16 @@ def run(inputs: Inputs) -> None:
     time_process([*tracking, inputs.clip, saved], **silent)
     time_process(analysis(inputs.clip, inputs.output))
 
-    theirs, ours = side_by_side(
-        [*tracking, inputs.clip], analysis(inputs.clip, inputs.output), rounds=5, **silent
-    )
-    row = theirs.seconds, ours.seconds, theirs.seconds / ours.seconds, round(ours.megabytes)
-    print_table(("mediapipe, s", "austream, s", "times as fast", "peak MB"), [row])
+    def row(video: Path, rounds: int) -> tuple[object, ...]:
+        theirs, ours = side_by_side(
+            [*tracking, video], analysis(video, inputs.output), rounds=rounds, **silent
+        )
+        frames = f"{len(austream.read_csv(inputs.output)):,}"
+        ratio = theirs.seconds / ours.seconds
+        return frames, theirs.seconds, ours.seconds, ratio, round(ours.megabytes)
+
+    rows = row(inputs.clip, rounds=7), row(inputs.repeated(inputs.clip, _LONG_FRAMES), rounds=3)
+    print_table(("frames", "mediapipe, s", "austream, s", "times as fast", "peak MB"), rows)
 
     results = austream.iter_results(inputs.clip)
     pairs = [

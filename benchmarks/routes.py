@@ -2,6 +2,7 @@
 
 import sys
 
+from benchmarks.floors import video_floor
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side
 
@@ -25,9 +26,10 @@ def run(inputs: Inputs) -> None:
         "austream.analyze": [sys.executable, "-c", _ANALYZE, clip],
         "FrameAnalyzer in one loop": [sys.executable, "-c", _OWN_LOOP, clip],
     }
-    timings = side_by_side(*commands.values(), rounds=3)
+    timings = side_by_side(*commands.values(), rounds=5)
+    floor = video_floor(clip)
     rows = [
-        (name, t.seconds, t.seconds / timings[0].seconds)
+        (name, t.seconds, t.seconds / timings[0].seconds, t.seconds / floor.seconds)
         for name, t in zip(commands, timings, strict=True)
     ]
-    print_table(("route", "seconds", "times the command line"), rows)
+    print_table(("route", "seconds", "times the command line", "times the floor"), rows)

@@ -9,22 +9,28 @@ import time
 from benchmarks.inputs import Inputs
 from benchmarks.timing import AUSTREAM, analysis, print_table, side_by_side, time_process
 
+_ROUNDS = 11
+
 
 def run(inputs: Inputs) -> None:
-    short = inputs.encoded("short", lambda picture: picture, frames=90)
-    with tempfile.TemporaryDirectory() as empty:
-        first = time_process(
-            analysis(short, inputs.output), env=os.environ | {"NUMBA_CACHE_DIR": empty}
-        )
+    short = inputs.short()
     time_process(analysis(short, inputs.output))
-    helping, whole = side_by_side([*AUSTREAM, "--help"], analysis(short, inputs.output), rounds=7)
+    [helping] = side_by_side([*AUSTREAM, "--help"], rounds=_ROUNDS)
     rows = [
         ("--help", helping.seconds),
-        ("to the first row", statistics.median(first_row_seconds(inputs) for _ in range(7))),
-        ("a three-second clip", whole.seconds),
-        ("the same, with nothing compiled yet", first.seconds),
+        ("to the first row", statistics.median(first_row_seconds(inputs) for _ in range(_ROUNDS))),
+        (
+            "a three-second clip, with nothing compiled yet",
+            statistics.median(first_run_seconds(inputs) for _ in range(3)),
+        ),
     ]
     print_table(("wait", "seconds"), rows)
+
+
+def first_run_seconds(inputs: Inputs) -> float:
+    with tempfile.TemporaryDirectory() as empty:
+        uncompiled = os.environ | {"NUMBA_CACHE_DIR": empty}
+        return time_process(analysis(inputs.short(), inputs.output), env=uncompiled).seconds
 
 
 def first_row_seconds(inputs: Inputs) -> float:

@@ -1,4 +1,4 @@
-"""Times whole processes, and the floor that no analyzer built on this network can go below."""
+"""Times whole processes."""
 
 import statistics
 import subprocess
@@ -10,11 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import psutil
-
-from austream.cores import core_count
-from austream.tracking.network import Network
 
 AUSTREAM = [sys.executable, "-m", "austream"]
 
@@ -53,37 +49,6 @@ def side_by_side(*commands: Sequence[object], rounds: int = 3, **options: object
 
 def analysis(source: Path, output: Path, *options: object) -> list[object]:
     return [*AUSTREAM, source, "-o", output, "--overwrite", "--quiet", *options]
-
-
-class Floor(NamedTuple):
-    """Seconds for each frame, on one core."""
-
-    frames: int
-    decoding: float
-    network: float
-
-    def seconds(self, faces: int = 1) -> float:
-        return self.frames * (self.decoding + faces * self.network) / min(core_count(), 2)
-
-
-def floor_of(video: Path) -> Floor:
-    with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
-        start = time.perf_counter()
-        frames = sum(1 for _ in container.decode(video=0))
-        decoding = (time.perf_counter() - start) / frames
-    return Floor(frames, decoding, network_seconds())
-
-
-def network_seconds(runs: int = 500) -> float:
-    networks = Network("mesh_trunk"), Network("mesh_heads")
-    for tensor in (tensor for network in networks for tensor in network.inputs):
-        tensor().fill(0.5)
-    start = time.perf_counter()
-    for _ in range(runs):
-        for network in networks:
-            network.run()
-    return (time.perf_counter() - start) / runs
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

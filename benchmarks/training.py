@@ -10,7 +10,7 @@ import numpy as np
 from austream.features.settings import FeatureSettings
 from austream.model.file import load_model
 from benchmarks.inputs import Inputs
-from benchmarks.timing import analysis, print_table, side_by_side, time_process
+from benchmarks.timing import print_table, time_process
 from offline.databases.disfa import CODED
 from offline.dataset import Dataset
 from offline.evaluation.cross_validation import cross_validate
@@ -25,20 +25,6 @@ from offline.samples import Database, Labels, Recording
 from offline.training import train
 
 _SUBJECTS, _FRAMES = 27, 4845
-_EXTRACT = """
-import gc
-from austream.cli.options import prepare_runtime
-gc.set_threshold(100_000)  # The same start-up as the command that it is compared with.
-prepare_runtime(quiet=True)
-import sys, tempfile, pathlib, numpy
-from offline import extraction, footage, samples
-clip = footage.Clip(pathlib.Path(sys.argv[1]))
-frames = numpy.arange(1, footage.count_frames(clip.path) + 1)
-recording = samples.Recording("a", "a", clip, frames, samples.Labels.uncoded(len(frames)), "")
-with tempfile.TemporaryDirectory() as folder:
-    extraction.FeatureCache(pathlib.Path(folder)).extract([recording], None, True)
-gc.freeze()
-"""
 
 
 def run(inputs: Inputs) -> None:
@@ -54,15 +40,6 @@ def run(inputs: Inputs) -> None:
         for (job, copies), t in zip(jobs, timings, strict=True)
     )
     print_table(("job", "frames", "seconds", "peak MB"), rows)
-
-    video = inputs.clip
-    extracting, analysing = side_by_side(
-        [sys.executable, "-c", _EXTRACT, video], analysis(video, inputs.output)
-    )
-    print(
-        f"Extracting a video takes {extracting.seconds:.2f} s, and analysing it "
-        f"{analysing.seconds:.2f} s."
-    )
 
 
 def _invent_features(folder: Path) -> None:

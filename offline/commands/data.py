@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
+from austream.cli.options import prepare_runtime
 from austream.errors import UsageError
 from austream.units import LEARNED_UNITS
 
@@ -101,6 +102,7 @@ class DataOptions:
     def read(self, model: Path | None = None) -> "Corpus":
         if not (self.folders or self.labels or self.recipe):
             raise UsageError("give --ckplus, --mmi, --mcmaster, --disfa, --labels or --recipe")
+        prepare_runtime(self.quiet)
         from offline.corpus import Corpus
 
         return Corpus(self, model)
