@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 from austream import stream
 from austream.arrays import Floats
 from austream.errors import AustreamError
+from austream.kernels import skip_blas_probe
 from austream.pipeline import Pipeline
 from austream.results import FrameResult
 from austream.settings import Settings
 from austream.sources.frame import Frame, Kind, Source, check_frame_size
 from austream.sources.opening import open_source
+from austream.startup import collections_paused
 from austream.table import FILE, Table
 from austream.text import path_cell
 
@@ -35,7 +37,7 @@ class DamagedInputError(AustreamError):
 
 def analyze(source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS) -> Table:
     """Analyse a video, one or more photos, or a folder of photos."""
-    pipeline = Pipeline(settings)
+    pipeline = _pipeline(settings)
     with closing(_open(source, settings)) as opened:
         columns = pipeline.columns(opened.kind)
         rows: list[Floats] = [np.empty((0, len(columns.names)))]
@@ -57,7 +59,7 @@ def iter_results(
     source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS
 ) -> Iterator[FrameResult]:
     """Yield each frame's result, in order, without keeping any."""
-    pipeline = Pipeline(settings)
+    pipeline = _pipeline(settings)
     with closing(_open(source, settings)) as opened:
         yield from stream.analyze(opened, pipeline.analyzer(), threads=True)
     _raise_damage(opened, None)
@@ -70,7 +72,7 @@ class FrameAnalyzer:
         """OpenCV gives "bgr", and most other libraries "rgb"."""
         if channels not in ("rgb", "bgr"):
             raise ValueError(f'channels must be "rgb" or "bgr", not {channels!r}')
-        pipeline = Pipeline(settings)
+        pipeline = _pipeline(settings)
         self._analyzer, self._columns = pipeline.analyzer(), pipeline.columns(Kind.VIDEO)
         self._bgr, self._count, self._latest = channels == "bgr", 0, -math.inf
 
@@ -101,6 +103,14 @@ class FrameAnalyzer:
             dict(zip(self._columns.names, row, strict=True))
             for row in self._columns.rows(result).tolist()
         ]
+
+
+def _pipeline(settings: Settings) -> Pipeline:
+    with collections_paused():
+        skip_blas_probe()
+        pipeline = Pipeline(settings)
+        pipeline.warm_up()
+    return pipeline
 
 
 def _open(source: PathLike | Sequence[PathLike], settings: Settings) -> Source:

@@ -39,12 +39,12 @@ def _compiled(function: Function, nogil: bool) -> Function:
 
 
 def skip_blas_probe() -> None:
-    """Numba loads SciPy's BLAS to see if it is there, which takes 0.1 s. No kernel uses it."""
+    """Numba loads SciPy's BLAS to see if it is there, which takes 0.2 s. We know that it is."""
     with suppress(ImportError), ExitStack() as stack:
         if _BLAS not in sys.modules:
             sys.modules[_BLAS] = None  # type: ignore[assignment]
             stack.callback(sys.modules.pop, _BLAS)
-            importlib.import_module("numba.np.arraymath")
+            vars(importlib.import_module("numba.np.arraymath"))["_HAVE_BLAS"] = True
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:

@@ -41,7 +41,9 @@ class Overlay:
         with self._errors_named():
             if self._container is None:
                 self._container = self._open(result.frame.image)
-            frame = av.VideoFrame.from_numpy_buffer(self._draw(result), "rgb24")
+            # The encoder would convert it too, but more slowly.
+            planes = cv2.cvtColor(self._draw(result), cv2.COLOR_RGB2YUV_I420)
+            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
             tick = max(round(result.frame.timestamp / _TIME_BASE), self._previous_tick + 1)
             frame.pts, frame.time_base, self._previous_tick = tick, _TIME_BASE, tick
             self._container.mux(self._stream.encode(frame))
@@ -59,6 +61,7 @@ class Overlay:
             str(self._path.absolute()), "w", "mp4", options={"movflags": "faststart"}
         )
         self._stream = container.add_stream("libx264", options={"preset": "ultrafast", "crf": "23"})
+        self._stream.thread_type = "FRAME"  # so that a frame is encoded while the next is measured
         self._stream.width = self._width + self._panels * _PANEL_WIDTH
         self._stream.height, self._stream.pix_fmt = self._height, "yuv420p"
         self._stream.time_base = self._stream.codec_context.time_base = _TIME_BASE
@@ -68,9 +71,10 @@ class Overlay:
         frame = result.frame
         canvas = np.zeros((self._height, self._stream.width, 3), np.uint8)
         # The picture keeps its shape if the video's size changes on the way.
-        scale = min(self._height / frame.image.shape[0], self._width / frame.image.shape[1])
-        width, height = (max(1, round(side * scale)) for side in frame.image.shape[1::-1])
-        canvas[:height, :width] = cv2.resize(frame.image, (width, height))
+        image = frame.image
+        scale = min(self._height / image.shape[0], self._width / image.shape[1])
+        width, height = (max(1, round(side * scale)) for side in image.shape[1::-1])
+        cv2.resize(image, (width, height), canvas[:height, :width])
         for slot, face in enumerate(result.faces):
             colour = _FACE_COLOURS[face.id % len(_FACE_COLOURS)]
             points = ((face.face.landmarks[:, :2] * scale - 0.5) * 2**_SUBPIXEL_BITS).astype(

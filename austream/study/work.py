@@ -21,12 +21,13 @@ def start_up(task: Task) -> bool:
     """Check the settings, and return whether this machine has yet to compile the kernels."""
     import numpy as np
 
-    from austream.kernels import on_first_compile
+    from austream.kernels import on_first_compile, skip_blas_probe
     from austream.tracking.landmarks import LANDMARK_COUNT
     from austream.tracking.pose import fit_rigid
 
     # A manifest's baseline is one person's, and fails only their recordings.
     own = replace(task.settings, baseline=None) if task.listing else task.settings
+    skip_blas_probe()
     compiling = threading.Event()
     on_first_compile(compiling.set)
     _pipeline(replace(task, settings=own)).analyzer()

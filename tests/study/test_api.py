@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import av
@@ -107,3 +109,16 @@ def test_the_documented_examples_run(cli, smile_clip, capfd):
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
         assert capfd.readouterr().out
+
+
+def test_the_callers_own_numba_and_collector_are_left_as_they_were(smile_clip):
+    program = """
+import gc, sys, austream
+before = gc.get_threshold()
+austream.analyze(sys.argv[1])
+assert gc.isenabled() and gc.get_threshold() == before
+import numba, numpy as np
+products = numba.njit(lambda a: (a @ a, np.correlate(a, a)[0]))
+assert products(np.arange(4.0)) == (14, 14)
+"""
+    subprocess.run([sys.executable, "-c", program, smile_clip], check=True)
