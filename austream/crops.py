@@ -8,7 +8,7 @@ import numpy as np
 
 from austream.arrays import Floats, Image, Picture
 from austream.kernels import kernel
-from austream.shrinking import LARGEST_BLOCK, block_means
+from austream.shrinking import block_means
 
 
 class Crop(NamedTuple):
@@ -38,12 +38,12 @@ class Crop(NamedTuple):
         """Resample the crop from an RGB image."""
         left, top, right, bottom = self._bounds(picture)
         region = picture[top:bottom, left:right]
-        # Warping skips pixels, so a large face is averaged down first; otherwise noise gets in.
-        shrink = 1
-        while (side := min(int(self.step / shrink), LARGEST_BLOCK, *region.shape[:2])) > 1:
-            region, shrink = block_means(region, side), shrink * side
         if grey:
             region = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
+        # Warping skips pixels, so a large face is averaged down first; otherwise noise gets in.
+        shrink = max(1, min(int(self.step), *region.shape[:2]))
+        if shrink > 1:
+            region = block_means(region, shrink)
         step = self.step / shrink
         cos, sin = step * math.cos(self.angle), step * math.sin(self.angle)
         # OpenCV puts whole coordinates at the centres of pixels.

@@ -33,26 +33,13 @@ def tracked(
     if (first := next(remaining, None)) is None:
         return
     yield [analyzer.track(first)]  # The first row waits for no batch.
-    newest: list[Frame] | None = None
-
-    def offered() -> Iterator[list[Frame]]:
-        nonlocal newest
-        for newest in _batches(remaining):  # noqa: UP028 - `track` reads the name
-            yield newest
 
     def track(batch: list[Frame]) -> list[Sighting]:
-        sightings = [analyzer.track(frame) for frame in batch]
-        for sighting in sightings:
-            if batch is newest:  # With nothing more to track, lend the caller a hand.
-                sighting.refine()
-        return sightings
+        return [analyzer.track(frame) for frame in batch]
 
+    # A video's frames depend on each other. Photos do not.
     workers, spare = (1, 1) if first.file is None else (photo_threads(), 0)
-    with closing(ahead(track, offered(), workers * threads, spare)) as batches:
-        for sightings in batches:
-            for sighting in sightings:
-                sighting.refine()
-            yield sightings
+    yield from ahead(track, _batches(remaining), workers if threads else 0, spare)
 
 
 def _batches(frames: Iterator[Frame]) -> Iterator[list[Frame]]:

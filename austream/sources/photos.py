@@ -64,7 +64,7 @@ class Photos:
     def __iter__(self) -> Iterator[Frame]:
         start, end = self._span
         wanted = [index for index in range(len(self._paths)) if start <= self._time(index) < end]
-        for frame in ahead(self._read, wanted, photo_threads() * self._threads):
+        for frame in ahead(self._read, wanted, photo_threads() if self._threads else 0):
             if isinstance(frame, Frame):
                 yield frame
             else:

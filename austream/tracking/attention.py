@@ -2,8 +2,7 @@
 
 import json
 import math
-import threading
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
@@ -14,53 +13,40 @@ from austream.tracking.network import INPUT_SIDE, NETWORKS, Network
 
 CROP_MARGIN: Final = 1.5  # the networks were trained on crops this much larger than their subject
 _LID_POINTS: Final = 16  # an eye's region lists its lids first
-_LIPS, _RIGHT_EYE, _LEFT_EYE = range(3)
-
-
-class CloseUps(NamedTuple):
-    patches: Floats  # (regions, side, side, channels) of the trunk's feature map
-    windows: Floats  # (regions, 2, 3) from each patch to the trunk's input
 
 
 class Attention:
     def __init__(self) -> None:
-        self._heads, self._busy = Network("mesh_heads"), threading.Lock()
+        self._heads = Network("mesh_heads")
         regions = json.loads((NETWORKS / "mesh_regions.json").read_bytes())
         self._regions = [
             (np.array(r["subset_idxs"]), r["left_rotation_idx"], r["right_rotation_idx"])
             for r in regions
         ]
-        self._patch_shape = self._heads.inputs[0]().shape[1:]
+        self._windows = np.empty((len(regions), 2, 3))
+        lips_window, right_window, left_window = self._windows
         lips, right_eye, left_eye = (points for points, _, _ in self._regions)
         right_iris, left_iris = np.array(RIGHT_IRIS), np.array(LEFT_IRIS)
-        # For each output of the heads: the landmarks it places, and the region it looked at.
+        # For each output of the heads: the landmarks it places, and the window it looked through.
         self._placed = [
-            (lips, _LIPS),
-            (right_eye, _RIGHT_EYE),
-            (left_eye, _LEFT_EYE),
-            (right_iris, _RIGHT_EYE),
-            (left_iris, _LEFT_EYE),
+            (lips, lips_window),
+            (right_eye, right_window),
+            (left_eye, left_window),
+            (right_iris, right_window),
+            (left_iris, left_window),
         ]
         # The iris heads give no depth, so an iris takes its lids'.
         self._irises = [(right_iris, right_eye[:_LID_POINTS]), (left_iris, left_eye[:_LID_POINTS])]
 
-    def close_ups(self, surface: Floats, feature_map: Floats) -> CloseUps:
-        count = len(self._regions)
-        taken = CloseUps(np.empty((count, *self._patch_shape), np.float32), np.empty((count, 2, 3)))
-        for region, patch, window in zip(self._regions, *taken, strict=True):
-            _attend(surface, *region, feature_map, window, patch)
-        return taken
-
-    def refine(self, surface: Floats, close_ups: CloseUps) -> Floats:
-        """Return all landmarks, in the trunk's input. Any thread may call this."""
+    def refine(self, surface: Floats, feature_map: Floats) -> Floats:
+        """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input."""
         heads, points = self._heads, np.empty((LANDMARK_COUNT, 3))
         points[:SURFACE_COUNT] = surface
-        with self._busy:
-            for tensor, patch in zip(heads.inputs, close_ups.patches, strict=True):
-                tensor()[0] = patch
-            heads.run()
-            for (indices, region), output in zip(self._placed, heads.outputs, strict=True):
-                _place(output().reshape(-1, 2), close_ups.windows[region], indices, points)
+        for region, window, patch in zip(self._regions, self._windows, heads.inputs, strict=True):
+            _attend(points, *region, feature_map, window, patch()[0])
+        heads.run()
+        for (indices, window), output in zip(self._placed, heads.outputs, strict=True):
+            _place(output().reshape(-1, 2), window, indices, points)
         for iris, lids in self._irises:
             _share_depth(points, lids, iris)
         return points

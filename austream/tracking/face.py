@@ -23,13 +23,8 @@ class Sighting(NamedTuple):
     fits: dict[int, MeshFit]  # by id
     bystanders: int  # faces in view that are not analysed
 
-    def refine(self) -> None:
-        """Do now the heavy part of `faces`, for which tracking need not wait."""
-        for fit in self.fits.values():
-            fit.refine()
-
     def faces(self) -> list[Face]:
-        """Return them in the order of their ids."""
+        """Return them in the order of their ids. This is work that tracking need not wait for."""
         height, width = self.frame.picture.shape[:2]
         faces = []
         for face_id, fit in sorted(self.fits.items()):

@@ -1,8 +1,7 @@
 """MediaPipe's attention mesh: a trunk places all landmarks, then heads refine lips and eyes."""
 
 import math
-from collections.abc import Callable
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -21,28 +20,11 @@ _LEFT_OUTER_CORNER: Final = LEFT_EYE_CORNERS[0]
 _GLIMPSE_BLOCK: Final = 12  # pixels
 
 
-class MeshFit:
-    """The trunk is enough to follow a face. So the heads wait until the landmarks are asked for,
-    and another thread can run them."""
-
-    def __init__(
-        self, presence: float, next_crop: Crop, glimpse: Floats, run_heads: Callable[[], Floats]
-    ) -> None:
-        self.presence = presence  # the network's probability that the crop shows a face
-        self.next_crop = next_crop
-        self.glimpse = glimpse  # a coarse, grey copy of the crop
-        self._run_heads = run_heads
-        self._landmarks: Floats | None = None
-
-    def refine(self) -> Floats:
-        if self._landmarks is None:
-            self._landmarks = self._run_heads()
-        return self._landmarks
-
-    @property
-    def landmarks(self) -> Floats:
-        """(478, 3) in the picture's pixels; depth grows away from the camera."""
-        return self.refine()
+class MeshFit(NamedTuple):
+    landmarks: Floats  # (478, 3) in the picture's pixels; depth grows away from the camera
+    presence: float  # the network's probability that the crop shows a face
+    next_crop: Crop
+    glimpse: Floats  # a coarse, grey copy of the crop
 
 
 def crop_around(x: float, y: float, face_size: float, roll: float) -> Crop:
@@ -63,17 +45,14 @@ class Mesh:
         """Return the face in a crop, if it shows one."""
         pixels = crop.cut(picture)
         self._trunk.run_on(pixels, black=0)
-        points, face_logit, feature_map = self._trunk.outputs
+        surface, face_logit, feature_map = self._trunk.outputs
         if not (logit := face_logit().item()) > 0:
             return None
-        surface = points().reshape(-1, 3).astype(float)
-        close_ups = self._attention.close_ups(surface, feature_map()[0])
-        return MeshFit(
-            presence=1 / (1 + math.exp(-logit)),
-            next_crop=crop_around(*_extent(crop.to_image(surface))),
-            glimpse=_glimpse(pixels),
-            run_heads=lambda: crop.to_image(self._attention.refine(surface, close_ups)),
+        landmarks = crop.to_image(
+            self._attention.refine(surface().reshape(-1, 3), feature_map()[0])
         )
+        presence = 1 / (1 + math.exp(-logit))
+        return MeshFit(landmarks, presence, crop_around(*_extent(landmarks)), _glimpse(pixels))
 
     def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Fit twice: a detector's crop is rough, and a second pass halves the error."""

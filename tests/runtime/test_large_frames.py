@@ -15,7 +15,7 @@ import austream
 from austream.job import run_job
 from austream.outputs import Outputs
 from austream.pipeline import Pipeline
-from austream.shrinking import LARGEST_BLOCK, block_means
+from austream.shrinking import block_means
 from austream.sources.frame import LARGE_FRAME_PIXELS
 from austream.sources.video import Video
 from tests.support.media import recoverable_frames, write_photo, write_video
@@ -131,9 +131,13 @@ def test_photos_give_the_same_rows_with_threads_and_without():
     assert rows == rows_of(photos, threads=False)
 
 
-@given(st.integers(2, LARGEST_BLOCK), st.integers(0, 40), st.sampled_from([1, -1]), st.booleans())
-def test_block_means_are_opencvs_area_means(side, margin, direction, white):
-    image = np.random.default_rng(side).integers(255 * white, 256, (90, 130, 3), np.uint8)
+@given(
+    st.integers(2, 40), st.integers(0, 40), st.sampled_from([1, -1]), st.booleans(), st.booleans()
+)
+def test_block_means_are_opencvs_area_means(side, margin, direction, white, grey):
+    image = np.random.default_rng(side).integers(
+        255 * white, 256, (90, 130) if grey else (90, 130, 3), np.uint8
+    )
     part = image[margin:, margin:][::direction, ::direction]
     rows, columns = part.shape[0] // side, part.shape[1] // side
     blocks = part[: rows * side, : columns * side].copy()
