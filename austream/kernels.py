@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, Final, TypeVar
@@ -18,6 +19,7 @@ _OPTIONS: Final = {
     # Enough to vectorise sums, while infinities and NaN keep their meaning.
     "fastmath": {"reassoc", "contract"},
 }
+_unkept: Final = threading.Event()
 
 
 def kernel(function: Function) -> Function:
@@ -35,6 +37,7 @@ def _compiled(function: Function, nogil: bool) -> Function:
     try:
         return numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
+        _unkept.set()
         return numba.njit(nogil=nogil, **_OPTIONS)(function)
 
 
@@ -45,6 +48,15 @@ def skip_blas_probe() -> None:
             sys.modules[_BLAS] = None  # type: ignore[assignment]
             stack.callback(sys.modules.pop, _BLAS)
             vars(importlib.import_module("numba.np.arraymath"))["_HAVE_BLAS"] = True
+
+
+def compiling_notice() -> str:
+    if _unkept.is_set():
+        return (
+            "Compiling for this machine, which takes a few seconds on every run. To do it only "
+            "once, set NUMBA_CACHE_DIR to a folder that you can write to."
+        )
+    return "Compiling for this machine, which takes a few seconds once."
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:

@@ -4,7 +4,6 @@ import sys
 from contextlib import suppress
 from typing import Final
 
-COMPILING: Final = "Compiling for this machine, which takes a few seconds once."
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS: Final = ("=", "+", "-", "@")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 from cyclopts import Parameter, validators
 
 from austream.errors import UsageError
-from austream.text import COMPILING, say
+from austream.text import say
 
 if TYPE_CHECKING:
     from austream.sources.camera import Camera
@@ -62,11 +62,11 @@ class CameraOptions:
 
 
 def prepare_runtime(quiet: bool) -> None:
-    from austream.kernels import on_first_compile, skip_blas_probe
+    from austream.kernels import compiling_notice, on_first_compile, skip_blas_probe
 
     skip_blas_probe()
     if not quiet:
-        on_first_compile(lambda: say(COMPILING))
+        on_first_compile(lambda: say(compiling_notice()))
 
 
 def complain(problems: list[str]) -> int:

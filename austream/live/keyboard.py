@@ -22,7 +22,10 @@ def keyboard() -> Iterator[Callable[[], str]]:
         import tty
 
         descriptor = sys.stdin.fileno()
-        if os.tcgetpgrp(descriptor) != os.getpgrp():  # Touching it would stop a background job.
+        ours = False
+        with suppress(OSError):  # It may be another session's terminal.
+            ours = os.tcgetpgrp(descriptor) == os.getpgrp()
+        if not ours:  # Touching it would stop a background job.
             yield str
             return
 

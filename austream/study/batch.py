@@ -16,7 +16,7 @@ from austream.study.index import Entry, update_index
 from austream.study.plan import Task, find_tasks, still_to_do
 from austream.study.runners import ClusterRunner, LocalRunner, Runner
 from austream.study.work import analyze_recording, build_baseline, start_up
-from austream.text import COMPILING, counted, say
+from austream.text import counted, say
 
 
 def run_batch(
@@ -93,8 +93,9 @@ def _start_workers(runner: Runner, task: Task, workers: int, quiet: bool) -> Non
     for outcome in outcomes:
         if isinstance(outcome, AustreamError):
             raise outcome
-    if True in outcomes and not quiet:
-        say(COMPILING)
+    notices = [outcome for outcome in outcomes if isinstance(outcome, str)]
+    if notices and not quiet:
+        say(notices[0])
 
 
 def _build_baselines(

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 _thread = threading.local()  # A Dask worker may run several tasks at once.
 
 
-def start_up(task: Task) -> bool:
-    """Check the settings, and return whether this machine has yet to compile the kernels."""
+def start_up(task: Task) -> str | None:
+    """Check the settings. Return a notice if this machine has yet to compile the kernels."""
     import numpy as np
 
-    from austream.kernels import on_first_compile, skip_blas_probe
+    from austream.kernels import compiling_notice, on_first_compile, skip_blas_probe
     from austream.tracking.landmarks import LANDMARK_COUNT
     from austream.tracking.pose import fit_rigid
 
@@ -32,7 +32,7 @@ def start_up(task: Task) -> bool:
     on_first_compile(compiling.set)
     _pipeline(replace(task, settings=own)).analyzer()
     fit_rigid(np.zeros((LANDMARK_COUNT, 3)))  # One kernel tells for all.
-    return compiling.is_set()
+    return compiling_notice() if compiling.is_set() else None
 
 
 def build_baseline(tasks: Sequence[Task], threads: bool) -> tuple[Any, ...]:

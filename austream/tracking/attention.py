@@ -9,7 +9,7 @@ import numpy as np
 from austream.arrays import Floats, Ints
 from austream.kernels import kernel
 from austream.tracking.landmarks import LANDMARK_COUNT, LEFT_IRIS, RIGHT_IRIS, SURFACE_COUNT
-from austream.tracking.network import INPUT_SIDE, NETWORKS, Network
+from austream.tracking.network import INPUT_SIDE, NETWORKS, Network, Tensor
 
 CROP_MARGIN: Final = 1.5  # the networks were trained on crops this much larger than their subject
 _LID_POINTS: Final = 16  # an eye's region lists its lids first
@@ -38,12 +38,12 @@ class Attention:
         # The iris heads give no depth, so an iris takes its lids'.
         self._irises = [(right_iris, right_eye[:_LID_POINTS]), (left_iris, left_eye[:_LID_POINTS])]
 
-    def refine(self, surface: Floats, feature_map: Floats) -> Floats:
+    def refine(self, surface: Tensor, feature_map: Tensor) -> Floats:
         """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input."""
         heads, points = self._heads, np.empty((LANDMARK_COUNT, 3))
-        points[:SURFACE_COUNT] = surface
+        points[:SURFACE_COUNT] = surface().reshape(-1, 3)
         for region, window, patch in zip(self._regions, self._windows, heads.inputs, strict=True):
-            _attend(points, *region, feature_map, window, patch()[0])
+            _attend(points, *region, feature_map()[0], window, patch()[0])
         heads.run()
         for (indices, window), output in zip(self._placed, heads.outputs, strict=True):
             _place(output().reshape(-1, 2), window, indices, points)

@@ -48,9 +48,7 @@ class Mesh:
         surface, face_logit, feature_map = self._trunk.outputs
         if not (logit := face_logit().item()) > 0:
             return None
-        landmarks = crop.to_image(
-            self._attention.refine(surface().reshape(-1, 3), feature_map()[0])
-        )
+        landmarks = crop.to_image(self._attention.refine(surface, feature_map))
         presence = 1 / (1 + math.exp(-logit))
         return MeshFit(landmarks, presence, crop_around(*_extent(landmarks)), _glimpse(pixels))
 

@@ -1,7 +1,9 @@
 """One of MediaPipe's networks, run on LiteRT."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeAlias
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -13,11 +15,13 @@ from austream.native_logs import native_logs_hidden
 
 NETWORKS: Final = Path(__file__).parent / "networks"
 INPUT_SIDE: Final = 192  # pixels, for both the detector and the mesh
+_RELEASE_SECONDS: Final = 0.2
+
+# Gives a view of a tensor. LiteRT refuses to run while one is alive, so none is given a name.
+Tensor: TypeAlias = Callable[[], Floats]
 
 
 class Network:
-    """`inputs` and `outputs` give views of tensors when called. No view may outlive a `run`."""
-
     def __init__(self, name: str) -> None:
         path = NETWORKS / f"{name}.tflite"
         if not path.exists():
@@ -27,7 +31,15 @@ class Network:
             interpreter.allocate_tensors()
         self.inputs = [interpreter.tensor(t["index"]) for t in interpreter.get_input_details()]
         self.outputs = [interpreter.tensor(t["index"]) for t in interpreter.get_output_details()]
-        self.run = interpreter.invoke
+        self._invoke = interpreter.invoke
+
+    def run(self) -> None:
+        try:
+            self._invoke()
+        except RuntimeError:
+            # A profiler, such as the one in every Dask worker, can hold a view for a moment.
+            time.sleep(_RELEASE_SECONDS)
+            self._invoke()
 
     def run_on(self, image: Image, black: float) -> None:
         """Run on an RGB image, with its values spread from `black` to 1."""

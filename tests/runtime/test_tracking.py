@@ -1,9 +1,11 @@
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from austream.settings import RELIABLE
+from austream.tracking.network import Network
 from austream.tracking.quality import Flaw
 from tests.support.media import write_video
 from tests.support.renders import noisy, scaled, scene, script, still
@@ -157,3 +159,15 @@ def test_confidence_falls_for_a_face_that_cannot_be_read(play, flaw, pictures):
     assert play([still()])[0].faces[0].confidence > 0.9
     [face] = play(pictures)[-1].faces
     assert (face.flaw, face.confidence < RELIABLE) == (flaw, True)
+
+
+def test_a_network_runs_though_a_profiler_holds_a_view_for_a_moment():
+    network = Network("mesh_heads")
+    for tensor in network.inputs:
+        tensor().fill(0)
+    network.run()
+    before, held = network.outputs[0]().copy(), [network.inputs[0]()]
+    held[0].fill(1)
+    threading.Timer(0.01, held.clear).start()
+    network.run()
+    assert not np.array_equal(network.outputs[0](), before)
