@@ -112,14 +112,18 @@ def test_a_crashed_worker_loses_nothing(long_study):
     assert len(set(csvs("results").values())) == 1
 
 
-def test_workers_do_not_outlive_a_killed_batch(long_study):
-    process = start(long_study, "-o", "results", "--jobs", 2)
-    wait_until(lambda: row_count(Path("results/a.mp4.csv")) > 5)
+def test_workers_do_not_outlive_a_killed_batch():
+    second = write_video(Path("study/a.ts"), script(("rest", 30))).read_bytes()
+    for name in "ab":
+        Path(f"study/{name}.ts").write_bytes(second * 1000)
+    process = start("study", "-o", "results", "--jobs", 2)
+    wait_until(lambda: row_count(Path("results/a.ts.csv")) > 5)
     workers = workers_of(process)
     process.kill()
-    process.communicate()  # The workers hold its pipes.
+    at_the_kill = row_count(Path("results/a.ts.csv"))
+    process.communicate(timeout=30)  # The workers hold its pipes.
     assert len(workers) == 2
-    assert row_count(Path("results/a.mp4.csv")) < 1500
+    assert row_count(Path("results/a.ts.csv")) < min(at_the_kill + 1500, 30_000)
 
 
 def test_a_manifest_gives_each_person_one_baseline(cli):
