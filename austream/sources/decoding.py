@@ -18,6 +18,10 @@ Value = TypeVar("Value")
 _TEXT_FORMATS: Final = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg plays text files as video
 # A playlist in a file must not make FFmpeg open the network.
 _OPEN_OPTIONS: Final = {"protocol_whitelist": "file", "max_pixels": str(MAX_VIDEO_PIXELS)}
+# PyAV 18, the last for Python 3.11, raises on tags that are not UTF-8. Later ones lack the option.
+_ANY_TAGS: Final[dict[str, Any]] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
 _THREADS_FOR_ALL_CORES: Final = 0
 _UNHEARD: Final = logging.NullHandler()
 
@@ -44,7 +48,7 @@ def open_track(path: Path) -> Track:
             raise AustreamError(f"{path}: the file is empty")
     try:
         # A relative name such as take:1.mp4 would be read as a protocol.
-        container = av.open(str(path.absolute()), options=_OPEN_OPTIONS, metadata_errors="ignore")
+        container = av.open(str(path.absolute()), options=_OPEN_OPTIONS, **_ANY_TAGS)
     except av.FFmpegError as error:
         raise AustreamError(
             f"{path}: not a video, or too damaged to open ({error.strerror})"

@@ -60,6 +60,16 @@ def test_a_wrong_frame_count_in_the_header_is_ignored():
     assert austream.analyze(path)["timestamp"] == pytest.approx(np.arange(12) / 30, abs=1e-6)
 
 
+def test_tags_in_latin_1_do_no_harm():
+    def tag(stream):
+        stream.container.metadata["title"] = stream.metadata["comment"] = "caf?"
+
+    path = write_video(Path("tagged.mkv"), FRAMES, prepare=tag)
+    assert path.read_bytes().count(b"caf?") == 2
+    path.write_bytes(path.read_bytes().replace(b"caf?", "café".encode("latin-1")))
+    assert austream.analyze(path)["AU12_c"].tolist() == SMILING
+
+
 def assert_like_upright(path):
     sided = austream.Settings(sides=True)
     upright, table = (
