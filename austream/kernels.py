@@ -8,7 +8,6 @@ from contextlib import ExitStack, suppress
 from typing import Any, Final, TypeVar
 
 import numba
-from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +40,10 @@ def _compiled(function: Function, nogil: bool) -> Function:
         return numba.njit(nogil=nogil, **_OPTIONS)(function)
 
 
+def kernels_are_kept() -> bool:
+    return not _unkept.is_set()
+
+
 def skip_blas_probe() -> None:
     """Numba loads SciPy's BLAS to see if it is there, which takes 0.2 s. We know that it is."""
     with suppress(ImportError), ExitStack() as stack:
@@ -48,27 +51,3 @@ def skip_blas_probe() -> None:
             sys.modules[_BLAS] = None  # type: ignore[assignment]
             stack.callback(sys.modules.pop, _BLAS)
             vars(importlib.import_module("numba.np.arraymath"))["_HAVE_BLAS"] = True
-
-
-def compiling_notice() -> str:
-    if _unkept.is_set():
-        return (
-            "Compiling for this machine, which takes a few seconds on every run. To do it only "
-            "once, set NUMBA_CACHE_DIR to a folder that you can write to."
-        )
-    return "Compiling for this machine, which takes a few seconds once."
-
-
-def on_first_compile(callback: Callable[[], None]) -> None:
-    """Call back once if a kernel has to be compiled, since that takes seconds."""
-    pending = [callback]
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            if pending:
-                pending.pop()()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Listener())

@@ -10,6 +10,7 @@ from austream.features.alignment import AlignedFace
 from austream.measurer import Repertoire
 from austream.model.file import load_model
 from austream.settings import Settings
+from austream.shrinking import block_means
 from austream.sidecar import describe
 from austream.sources.frame import Frame, Kind
 from austream.sources.photos import read_photo
@@ -34,7 +35,10 @@ class Pipeline:
 
     def warm_up(self) -> None:
         """Load every kernel now, so that a camera's first frames are not lost to it."""
-        self.analyzer().process(Frame(read_photo(SAMPLE_FACE), 1, 0.0))
+        face = read_photo(SAMPLE_FACE)
+        self.analyzer().process(Frame(face, 1, 0.0))
+        for side in (3, len(face)):  # Larger frames are shrunk, with narrow sums or with wide.
+            block_means(face, side)
 
     def columns(self, kind: Kind, live: bool = False) -> Columns:
         return Columns(self.repertoire, self.settings, kind is Kind.PHOTOS, live)

@@ -62,11 +62,11 @@ class CameraOptions:
 
 
 def prepare_runtime(quiet: bool) -> None:
-    from austream.kernels import compiling_notice, on_first_compile, skip_blas_probe
+    from austream.first_run import announce_compiling
+    from austream.kernels import skip_blas_probe
 
     skip_blas_probe()
-    if not quiet:
-        on_first_compile(lambda: say(compiling_notice()))
+    announce_compiling(quiet)
 
 
 def complain(problems: list[str]) -> int:

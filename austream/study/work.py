@@ -21,7 +21,8 @@ def start_up(task: Task) -> str | None:
     """Check the settings. Return a notice if this machine has yet to compile the kernels."""
     import numpy as np
 
-    from austream.kernels import compiling_notice, on_first_compile, skip_blas_probe
+    from austream.first_run import compiling_notice, on_first_compile
+    from austream.kernels import skip_blas_probe
     from austream.tracking.landmarks import LANDMARK_COUNT
     from austream.tracking.pose import fit_rigid
 
