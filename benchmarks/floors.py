@@ -30,7 +30,7 @@ class Floor(NamedTuple):
 
 def video_floor(video: Path, faces: int = 1) -> Floor:
     with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         frames, seconds = _timed(lambda: sum(1 for _ in container.decode(video=0)))
     return Floor(frames, seconds / frames, faces * _network_seconds("mesh_trunk", "mesh_heads"))
 

@@ -76,11 +76,13 @@ class Inputs:
         if not path.exists():
             with av.open(str(path), "w") as container:
                 stream = container.add_stream("libx264", 30, {"preset": "veryfast"})
-                stream.bit_rate = round(megabits * 1e6)
-                stream.thread_type = "FRAME"  # as FFmpeg's own command encodes: one slice a frame
+                stream.codec_context.bit_rate = round(megabits * 1e6)
+                stream.codec_context.thread_type = (
+                    "FRAME"  # as FFmpeg's own command encodes: one slice a frame
+                )
                 for picture in map(change, self.pictures(frames, source)):
                     if not stream.codec_context.is_open:
-                        stream.height, stream.width = picture.shape[:2]
+                        stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
                     container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
                 container.mux(stream.encode(None))
         return path

@@ -148,7 +148,7 @@ def _write_video(path: Path, pictures: Iterable[Image], quality: int) -> None:
         stream = container.add_stream("libx264", _RATE, {"crf": str(quality), "preset": "slow"})
         for picture in pictures:
             if not stream.codec_context.is_open:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode(None))
 

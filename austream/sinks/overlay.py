@@ -61,15 +61,16 @@ class Overlay:
             str(self._path.absolute()), "w", "mp4", options={"movflags": "faststart"}
         )
         self._stream = container.add_stream("libx264", options={"preset": "ultrafast", "crf": "23"})
-        self._stream.thread_type = "FRAME"  # so that a frame is encoded while the next is measured
-        self._stream.width = self._width + self._panels * _PANEL_WIDTH
-        self._stream.height, self._stream.pix_fmt = self._height, "yuv420p"
-        self._stream.time_base = self._stream.codec_context.time_base = _TIME_BASE
+        encoder = self._stream.codec_context
+        encoder.thread_type = "FRAME"  # so that a frame is encoded while the next is measured
+        encoder.width, encoder.height = self._width + self._panels * _PANEL_WIDTH, self._height
+        encoder.pix_fmt = "yuv420p"
+        self._stream.time_base = encoder.time_base = _TIME_BASE
         return container
 
     def _draw(self, result: FrameResult) -> Image:
         frame = result.frame
-        canvas = np.zeros((self._height, self._stream.width, 3), np.uint8)
+        canvas = np.zeros((self._height, self._stream.codec_context.width, 3), np.uint8)
         # The picture keeps its shape if the video's size changes on the way.
         image = frame.image
         scale = min(self._height / image.shape[0], self._width / image.shape[1])

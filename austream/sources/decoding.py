@@ -68,7 +68,8 @@ def decoded(path: Path, track: Track, threads: bool) -> Generator[av.VideoFrame 
     key frame before it; and a fresh decoder goes on from there, the same on any machine.
     """
     place = _Place(0, 0)
-    large = track.stream.width * track.stream.height >= LARGE_FRAME_PIXELS
+    decoder = track.stream.codec_context
+    large = decoder.width * decoder.height >= LARGE_FRAME_PIXELS
     thread_counts = [_THREADS_FOR_ALL_CORES, 1] if threads else [1]
     with ExitStack() as stack:
         for count in thread_counts if large else []:
@@ -95,7 +96,8 @@ def _decoded_while_sound(
 ) -> Generator[av.VideoFrame, None, _Place | None]:
     """Return where to go on, unless the end was reached."""
     container, stream = track
-    stream.thread_type, stream.thread_count = "AUTO", thread_count
+    stream.codec_context.thread_type = "AUTO"
+    stream.codec_context.thread_count = thread_count
     # This counts the whole process's errors. Another file's only make this one slower.
     errors, _ = av.logging.get_last_error()
     key_times: dict[int, int | None] = {}
@@ -131,7 +133,7 @@ def _decoded_through_damage(track: Track, start: _Place) -> Iterator[av.VideoFra
 
 def _frames_and_damage(track: Track, first_packet: int) -> Iterator[av.VideoFrame | None]:
     container, stream = track
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     packets = islice(container.demux(stream), first_packet, None)
     while True:
         try:

@@ -16,10 +16,10 @@ def write_video(
     with av.open(str(path.absolute()), "w") as container:
         quality = {"crf": "14", "preset": "ultrafast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, quality | (options or {}))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         if codec.startswith(("mpeg", "mjpeg")):
-            stream.bit_rate = 8_000_000
+            stream.codec_context.bit_rate = 8_000_000
         if times:
             stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:
