@@ -7,6 +7,7 @@ from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side
 
 _ANALYZE = "import sys, austream; austream.analyze(sys.argv[1])"
+_LEAVE = "; import os; os._exit(0)"
 _OWN_LOOP = """
 import sys, av, austream
 analyzer = austream.FrameAnalyzer(channels="rgb")
@@ -24,6 +25,7 @@ def run(inputs: Inputs) -> None:
         ),
         "with --overlay": analysis(clip, output, "--overlay", output.with_suffix(".mp4")),
         "austream.analyze": [sys.executable, "-c", _ANALYZE, clip],
+        "the same, without Python's exit": [sys.executable, "-c", _ANALYZE + _LEAVE, clip],
         "FrameAnalyzer in one loop": [sys.executable, "-c", _OWN_LOOP, clip],
     }
     timings = side_by_side(*commands.values(), rounds=5)
