@@ -65,9 +65,7 @@ class CameraOptions:
 
 def prepare_runtime(quiet: bool) -> None:
     from austream.cli.startup.first_run import announce_compiling
-    from austream.runtime.startup import skip_blas_probe
 
-    skip_blas_probe()
     announce_compiling(quiet)
 
 

@@ -58,7 +58,10 @@ def _write_appearance(
     """Write contrasts and brightness ratios, which the amount of light leaves unchanged."""
     scales, orientations, sites = magnitudes.shape
     half = sites // 2
-    floor = np.float32(_SHADOW_FLOOR * brightness.sum() / brightness.size + 1)
+    total = np.float32(0)
+    for value in brightness.flat:  # With `sum`, loading this kernel would load SciPy.
+        total += value
+    floor = np.float32(_SHADOW_FLOOR * total / brightness.size + 1)
     for side in range(2):
         row, first = out[side, start:], side * half
         for scale in range(scales):

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any, Final, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,13 +29,23 @@ def long_kernel(function: Function) -> Function:
     return _compiled(function, nogil=True)
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own first loads all of its compiler, and SciPy's BLAS, which takes 0.4 s."""
+
+    def load_overload(self, signature: object, context: object) -> Any:
+        rtsys.initialize(context)  # Machine code needs only the allocator of arrays.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _compiled(function: Function, nogil: bool) -> Function:
     """Compile on first use, and keep the machine code on disk where that is possible."""
+    compiled = numba.njit(nogil=nogil, **_OPTIONS)(function)
     try:
-        return numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function)
+        compiled._cache = _QuickCache(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
         _unkept.set()
-        return numba.njit(nogil=nogil, **_OPTIONS)(function)
+    return compiled
 
 
 def kernels_are_kept() -> bool:

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from austream.runtime.startup import prepare_process, skip_blas_probe
+from austream.runtime.startup import prepare_process
 
 
 @contextmanager
@@ -29,7 +29,6 @@ def process_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
 def _start_worker(lifeline: "multiprocessing.connection._ConnectionBase[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     prepare_process()
-    skip_blas_probe()
 
     def leave_with_parent() -> None:
         multiprocessing.connection.wait([lifeline])

@@ -11,11 +11,10 @@ from austream.features import gabor
 from austream.features.alignment import HEIGHT, WIDTH
 from austream.model.file import load_model
 from austream.model.inference import posterior
-from austream.runtime.startup import prepare_process, skip_blas_probe
+from austream.runtime.startup import prepare_process
 
 if __name__ == "__main__":
     prepare_process()
-    skip_blas_probe()
     model = load_model()
     gabor.responses(np.zeros((HEIGHT, WIDTH), np.uint8), np.zeros((2, 2)), model.features.scales)
     heads, units = len(model.heads), len(model.units)
