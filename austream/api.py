@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from austream.analysis import stream
+from austream.analysis.input import open_input
 from austream.analysis.pipeline import Pipeline
+from austream.analysis.segments.job import Extras
 from austream.arrays import Floats
 from austream.errors import AustreamError
 from austream.io.arguments import PathLike, as_paths
 from austream.results import FrameResult
+from austream.runtime.cores import core_count
+from austream.runtime.crew import MOST_THREADS, Crew
 from austream.settings import Settings
 from austream.sources.frame import Frame, Kind, Source, check_frame_size
-from austream.sources.opening import open_source
 from austream.tables.table import FILE, Table
 
 _DEFAULTS: Final = Settings()
@@ -31,21 +34,19 @@ class DamagedInputError(AustreamError):
 
 def analyze(source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS) -> Table:
     """Analyse a video, one or more photos, or a folder of photos."""
-    pipeline = _pipeline(settings)
-    paths = as_paths(source)
-    with closing(open_source(paths, settings)) as opened:
-        columns = pipeline.columns(opened.kind)
+    pipeline = Pipeline(settings)
+    with open_input(as_paths(source), settings, _crew()) as opened:
+        columns = pipeline.columns(opened.source.kind)
         rows: list[Floats] = [np.empty((0, len(columns.names)))]
         files = []
-        results = stream.analyze(opened, pipeline.analyzer(), pipeline.replay(paths), threads=True)
-        with closing(results):
+        with closing(stream.analyze(opened, pipeline)) as results:
             for result in results:
                 rows.append(columns.rows(result))
                 files += columns.texts(result.frame) * len(rows[-1])
     values = dict(zip(columns.names, np.concatenate(rows).T, strict=True))
     values[FILE] = np.array(files, object)
     table = Table({name: values[name] for name in columns.layout})
-    _raise_damage(opened, table)
+    _raise_damage(opened.source, table)
     return table
 
 
@@ -53,11 +54,10 @@ def iter_results(
     source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULTS
 ) -> Iterator[FrameResult]:
     """Yield each frame's result, in order. A video's first comes once all of it is read."""
-    pipeline = _pipeline(settings)
-    paths, analyzer = as_paths(source), pipeline.analyzer(keep_mesh=settings.landmarks)
-    with closing(open_source(paths, settings)) as opened:
-        yield from stream.analyze(opened, analyzer, pipeline.replay(paths), threads=True)
-    _raise_damage(opened, None)
+    pipeline, extras = Pipeline(settings), Extras(mesh=settings.landmarks)
+    with open_input(as_paths(source), settings, _crew(), extras) as opened:
+        yield from stream.analyze(opened, pipeline)
+    _raise_damage(opened.source, None)
 
 
 class FrameAnalyzer:
@@ -67,7 +67,8 @@ class FrameAnalyzer:
         """OpenCV gives "bgr", and most other libraries "rgb"."""
         if channels not in ("rgb", "bgr"):
             raise ValueError(f'channels must be "rgb" or "bgr", not {channels!r}')
-        pipeline = _pipeline(settings)
+        pipeline = Pipeline(settings)
+        pipeline.warm_up()
         self._analyzer, self._columns = pipeline.analyzer(), pipeline.columns(Kind.VIDEO)
         self._bgr, self._count, self._latest = channels == "bgr", 0, -math.inf
 
@@ -101,10 +102,9 @@ class FrameAnalyzer:
         ]
 
 
-def _pipeline(settings: Settings) -> Pipeline:
-    pipeline = Pipeline(settings)
-    pipeline.warm_up()
-    return pipeline
+def _crew() -> Crew:
+    """Threads, since new processes would run the caller's script again."""
+    return Crew(min(core_count(), MOST_THREADS))
 
 
 def _raise_damage(source: Source, table: Table | None) -> None:

@@ -5,8 +5,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from austream.analysis.input import Input
 from austream.analysis.pipeline import Pipeline
 from austream.analysis.stream import analyze
+from austream.io.files import kept_if_interrupted
 from austream.io.progress import Progress
 from austream.results import FrameResult
 from austream.runtime.interrupts import interrupts_deferred
@@ -16,7 +18,6 @@ from austream.sinks.outputs import Outputs
 from austream.sinks.sink import Sink
 from austream.sinks.tally import Tally
 from austream.sources.frame import Kind
-from austream.sources.opening import open_source
 from austream.tables.columns import Columns
 
 
@@ -28,16 +29,15 @@ class Outcome(NamedTuple):
 
 
 def run_job(
-    inputs: Sequence[Path],
+    opened: Input,
     pipeline: Pipeline,
     outputs: Outputs,
-    threads: bool = True,
     method: dict[str, Any] | None = None,
     name: str | None = None,
 ) -> Outcome:
     """Analyse one video, or any number of photos. `method` and `name` are for the JSON."""
+    inputs, source, stopped = opened.paths, opened.source, False
     with ExitStack() as stack:
-        source = stack.enter_context(closing(open_source(inputs, pipeline.settings, threads)))
         columns, tally = pipeline.columns(source.kind), Tally()
         sinks: list[Sink] = []
         csv = None
@@ -57,16 +57,17 @@ def run_job(
         unit = "photos" if source.kind is Kind.PHOTOS else "frames"
         progress = Progress(Path(source.name).name, source.expected_frames, unit, outputs.quiet)
         stack.enter_context(progress)
-        interrupted, stopped = stack.enter_context(interrupts_deferred()), False
+        interrupted = stack.enter_context(interrupts_deferred())
+        if opened.jobs and (checkpoints := opened.jobs[0].checkpoints):
+            stack.enter_context(kept_if_interrupted(checkpoints))
 
-        def on_frame() -> bool:
+        def on_progress(frames: int) -> bool:
             nonlocal stopped
-            progress.advance(1)
+            progress.reach(frames)
             stopped = interrupted()
             return not stopped
 
-        analyzer = pipeline.analyzer(keep_mesh=bool(outputs.overlay))
-        results = analyze(source, analyzer, pipeline.replay(inputs), threads, on_frame)
+        results = analyze(opened, pipeline, on_progress)
         write_results(stack.enter_context(closing(results)), columns, [*sinks, tally])
         if stopped:
             raise KeyboardInterrupt

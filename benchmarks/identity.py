@@ -109,7 +109,9 @@ def _timed(pictures: Iterable[Floats]) -> Iterable[Frame]:
 def _ids(pipeline: Pipeline, frames: Iterable[Frame]) -> list[int]:
     analyzer = pipeline.analyzer()
     seen = [(n, frame.timestamp) for frame in frames for n in analyzer.track(frame).fits]
-    ids = filter(NO_FACE.__ne__, map(analyzer.settled_ids().of, *zip(*seen, strict=True)))
+    ids = filter(
+        NO_FACE.__ne__, map(analyzer.identities.settled_ids().of, *zip(*seen, strict=True))
+    )
     return [face_id for face_id, _ in groupby(ids)]
 
 

@@ -1,15 +1,18 @@
 """One frame in, its readings or its results out. Every route goes through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Final
 
 import numpy as np
 
 from austream.analysis.estimator import AUEstimator
 from austream.analysis.participant import Participant
-from austream.analysis.readings import FaceReader, Readings
+from austream.analysis.readings import FaceReader, Readings, Sample
+from austream.analysis.segments.job import NO_EXTRAS, Extras
 from austream.baselines.rest import Rest
-from austream.errors import UsageError
+from austream.errors import AustreamError, UsageError
 from austream.features.alignment import AlignedFace
 from austream.model.au_set import AUSet
 from austream.model.model import Model
@@ -18,14 +21,17 @@ from austream.settings import NONE, Settings
 from austream.sources.frame import Frame
 from austream.tracking.face import TrackedFrame
 from austream.tracking.finder import Finder
-from austream.tracking.identity.ledger import SettledIds
+from austream.tracking.identity.events import FrameEvents
+from austream.tracking.identity.identities import Identities
 from austream.tracking.identity.reidentification import MAX_TRACKS
 from austream.tracking.stills import StillsTracker
 from austream.tracking.tracker import Tracker
 
+_BLOCK_FRAMES: Final = 32
+
 
 class Analyzer:
-    """Analyses one recording. `track` may run on another thread than the rest."""
+    """Analyses one recording. Stills may be tracked on many threads at once."""
 
     def __init__(
         self,
@@ -33,19 +39,16 @@ class Analyzer:
         settings: Settings,
         neutral: AlignedFace | None = None,
         finder: Finder | None = None,
-        keep_mesh: bool = False,
+        extras: Extras = NO_EXTRAS,
     ) -> None:
-        """`neutral` is the first face's baseline. A `finder` can be reused between recordings.
-
-        `keep_mesh` puts all landmarks into the readings, which makes them many times larger.
-        """
+        """`neutral` is the first face's baseline. A `finder` can be reused between recordings."""
         AUSet.of(model).check(settings)
         if neutral and not model.uses_baseline:
             raise UsageError(
                 f"{settings.model}: was trained without baselines, so it cannot use one"
             )
         self.model, self.settings = model, settings
-        self.reader = reader = FaceReader(model, settings, keep_mesh)
+        self.reader = reader = FaceReader(model, settings, extras)
         units = len(model.units)
         self._no_rest = Rest(np.zeros(reader.outputs_shape), np.zeros(units), 0.0)
         self._given_rest = None
@@ -53,31 +56,50 @@ class Analyzer:
             outputs, occlusion = reader.read_out(reader.extractor.extract(neutral))
             self._given_rest = Rest(outputs, 1.0 - reader.hidden_units(occlusion > 0), 1.0)
         finder = finder or Finder()
-        self._tracker = Tracker(finder, reader.hidden_parts, settings.faces, settings.face)
+        self.identities = Identities(settings.faces)
+        self._new_tracker = partial(
+            Tracker, finder, reader.hidden_parts, self.identities, settings.face
+        )
+        self.tracker = self._new_tracker()
         self._stills = StillsTracker(finder, settings.faces, settings.face)
         self._followed: dict[int, Participant] = {}
 
     def process(self, frame: Frame) -> FrameResult:
-        return self.measure(self.track(frame))
+        """A video's frame is taken in RGB, which is how a camera or a caller would hand it over."""
+        return self.measure(self.track(replace(frame, picture=frame.image)))
 
     def track(self, frame: Frame) -> TrackedFrame:
-        return (self._stills if frame.is_still else self._tracker).track(frame)
+        return (self._stills if frame.is_still else self.tracker).track(frame)
 
-    def read(self, frames: Sequence[TrackedFrame]) -> Readings:
-        """Their `face_id` is a tracklet's number, until `settled_ids` says whose that was."""
-        return self.reader.read([(frame, frame.candidates()) for frame in frames])
+    def take_over(self, frame: Frame) -> None:
+        """Track on from this frame, up to which the identities were told by others."""
+        self.tracker = self._new_tracker()
+        self.tracker.take_over(frame)
 
-    def settled_ids(self) -> SettledIds:
-        """Call after a video's last frame."""
-        return self._tracker.settled_ids()
+    def read(self, frames: Iterable[TrackedFrame]) -> Iterator[tuple[list[FrameEvents], Readings]]:
+        """Yield blocks. `face_id` is a tracklet's number, until the identities are settled."""
+        events, samples, failure = list[FrameEvents](), list[Sample](), None
+        try:
+            for tracked in frames:
+                events += filter(None, [tracked.events])
+                samples.append(self.reader.sample(tracked, tracked.fits))
+                if len(samples) == _BLOCK_FRAMES:
+                    yield events, self.reader.read(samples)
+                    events, samples = [], []
+        except AustreamError as error:
+            failure = error  # The frames before it still get their rows.
+        if samples:
+            yield events, self.reader.read(samples)
+        if failure:
+            raise failure
 
     def measure(self, tracked: TrackedFrame) -> FrameResult:
         """Return a frame's result at once, from it and the frames before it."""
-        frame, faces, results = tracked.frame, tracked.faces(), []
-        readings = self.reader.read([(tracked, faces)])
-        for n, face in enumerate(faces):
-            result = self.followed(face.id, frame.is_still).follow(readings[n : n + 1])
-            results.append(replace(result, face=replace(result.face, landmarks=face.landmarks)))
+        frame, fits, results = tracked.frame, tracked.analysed(), []
+        readings = self.reader.read([self.reader.sample(tracked, fits)])
+        for n, (face_id, fit) in enumerate(fits.items()):
+            result = self.followed(face_id, frame.is_still).follow(readings[n : n + 1])
+            results.append(replace(result, face=replace(result.face, landmarks=fit.landmarks)))
         return FrameResult(frame, results, tracked.bystanders)
 
     def followed(self, face_id: int, stills: bool = False) -> Participant:

@@ -10,7 +10,6 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from austream.analysis.analyzer import Analyzer
-from austream.analysis.stream import tracked
 from austream.baselines.file import SUFFIX, load_baseline
 from austream.baselines.rest import CLEARLY_ACTIVE, activity
 from austream.errors import AustreamError
@@ -20,6 +19,7 @@ from austream.model.model import Model
 from austream.settings import RELIABLE, FacePosition, Settings
 from austream.sources.frame import Frame
 from austream.sources.opening import open_source
+from austream.tracking.face import Face
 from austream.tracking.finder import Finder
 
 _CALMEST_KEPT: Final = 60  # frames
@@ -45,15 +45,16 @@ class Calibrator:
         self._calmest: list[_Candidate] = []
         self._order = itertools.count()
 
-    def watch(self, frames: Iterable[Frame], position: FacePosition, threads: bool = True) -> None:
+    def watch(self, frames: Iterable[Frame], position: FacePosition) -> None:
         """Take in one recording. Only the person it starts on counts."""
         analyzer = Analyzer(self._model, Settings(face=position), finder=self._finder)
         reader = analyzer.reader
         # Who is who is settled at the end. Until then the faces taken for others are kept apart.
         calmest: dict[bool, list[_Candidate]] = {True: [], False: []}
-        for tracked_frame in itertools.chain.from_iterable(tracked(frames, analyzer, threads)):
+        for tracked_frame in map(analyzer.track, frames):
             frame = tracked_frame.frame
-            for face in tracked_frame.candidates():
+            for tracklet, fit in tracked_frame.fits.items():
+                face = Face.of(tracklet, fit, frame.picture.shape)
                 if not (frame.is_still or face.quality.confidence >= RELIABLE):
                     continue
                 aligned = align(frame.picture, face.landmarks)
@@ -65,14 +66,14 @@ class Calibrator:
                 seen = None if frame.is_still else (face.id, frame.timestamp)
                 candidate = _Candidate(calm, next(self._order), strongest, aligned, seen)
                 _keep(calmest[tracked_frame.ids.get(face.id) == 0], candidate)
-        ids = analyzer.settled_ids()
+        ids = analyzer.identities.settled_ids()
         for candidate in calmest[True] + calmest[False]:
             if candidate.seen is None or ids.of(*candidate.seen) == 0:
                 _keep(self._calmest, candidate)
 
-    def watch_files(self, paths: list[Path], settings: Settings, threads: bool = True) -> None:
-        with closing(open_source(paths, settings, threads)) as source:
-            self.watch(source, settings.face, threads)
+    def watch_files(self, paths: list[Path], settings: Settings) -> None:
+        with closing(open_source(paths, settings)) as source:
+            self.watch(source, settings.face)
         if source.problems and not self._calmest:
             raise AustreamError(source.problems[0])
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from austream.analysis.analyzer import Analyzer
 from austream.analysis.calibration import read_neutral
+from austream.analysis.segments.job import NO_EXTRAS, Extras
 from austream.demo import SAMPLE_FACE
 from austream.features.alignment import AlignedFace
 from austream.imaging.downsampling import block_means
@@ -41,19 +42,19 @@ class Pipeline:
         if path := settings.baseline_file:
             self.neutral = read_neutral(path, self.model, self.finder, settings.face)
 
-    def analyzer(self, keep_mesh: bool = False) -> Analyzer:
-        return Analyzer(self.model, self.settings, self.neutral, self.finder, keep_mesh)
+    def analyzer(self, extras: Extras = NO_EXTRAS) -> Analyzer:
+        return Analyzer(self.model, self.settings, self.neutral, self.finder, extras)
 
     def replay(self, inputs: Sequence[Path]) -> Replay:
         paths = [path.absolute() for path in inputs]  # The caller may change folder meanwhile.
-        return Replay(partial(open_source, paths, self.settings, threads=False))
+        return Replay(partial(open_source, paths, self.settings))
 
     def method(self, kind: Kind, live: bool = False) -> dict[str, Any]:
         return describe(self.settings, kind is Kind.PHOTOS, live)
 
     def warm_up(self) -> None:
         """Load every kernel now, so that a camera's first frames are not lost to it."""
-        [face] = (frame.image for frame in Photos([SAMPLE_FACE], threads=False))
+        [face] = (frame.image for frame in Photos([SAMPLE_FACE]))
         analyzer = self.analyzer()
         for number in (1, 2):  # A face is found in the first frame, and followed in the second.
             analyzer.process(Frame(face, number, number / 30))

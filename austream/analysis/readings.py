@@ -1,14 +1,15 @@
 """The few numbers that stand for a face in a frame. All later steps need no pixels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from austream.arrays import Bools, Floats, Picture
+from austream.analysis.segments.job import NO_EXTRAS, Extras
+from austream.arrays import Bools, Floats, Ints, Picture
 from austream.facs.units import SIDED_UNITS, UNITS, Part
 from austream.features.alignment import align
 from austream.features.extractor import ASYMMETRIC, SYMMETRIC, FeatureExtractor
@@ -18,6 +19,7 @@ from austream.settings import Settings
 from austream.tracking.face import NO_FACE, Face, TrackedFrame
 from austream.tracking.gaze import turn_gaze
 from austream.tracking.landmarks import LANDMARK_COUNT, LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS
+from austream.tracking.mesh import MeshFit
 from austream.tracking.openface import OPENFACE_POINTS, openface_points
 from austream.tracking.pose import Pose, line_of_sight, rotation_matrix
 from austream.tracking.quality import Flaw
@@ -25,15 +27,22 @@ from austream.tracking.quality import Flaw
 # A record for each face in each frame, or one with NO_FACE for a frame without any.
 Readings: TypeAlias = NDArray[np.void]
 
-_FACE_FIELDS: Final = 8  # of a reading, after `face_id`
+_FACE_FIELDS: Final = 9  # of a reading, after `face_id`
 FLAWS: Final = tuple(Flaw)
 # The rows of `outputs`. The heads are linear, so the baseline can be subtracted from these later.
 ABSOLUTE, RELATIVE, ASYMMETRY, RELATIVE_ASYMMETRY = range(4)
 _EYES, _MOUTH = (list(Part).index(part) for part in (Part.EYES, Part.MOUTH))
 
 
+class Sample(NamedTuple):
+    """All that a reading takes from a frame's pixels."""
+
+    start: tuple[int, float, tuple[int, ...], int]  # the fields before `face_id`
+    faces: list[tuple[int, MeshFit, Floats]]  # each with its id and its features
+
+
 class FaceReader:
-    def __init__(self, model: Model, settings: Settings, keep_mesh: bool = False) -> None:
+    def __init__(self, model: Model, settings: Settings, extras: Extras = NO_EXTRAS) -> None:
         self._model, self._settings = model, settings
         self.extractor = FeatureExtractor(model.features)
         self._heads = Linear.stacked([model.heads[0], model.heads[-1]])
@@ -53,37 +62,45 @@ class FaceReader:
             ("occlusion", np.float32, len(Part)),
             ("gaze", float, 2),
             ("points", float, (OPENFACE_POINTS * settings.landmarks, 2)),
-            ("mesh", np.float32, (LANDMARK_COUNT * keep_mesh, 3)),
+            ("mesh", np.float32, (LANDMARK_COUNT * extras.mesh, 3)),
+            ("features", np.float16, (2 * extras.features, self.extractor.size)),
         ]
         self.dtype = np.dtype(fields)
 
-    def read(self, frames: Sequence[tuple[TrackedFrame, list[Face]]]) -> Readings:
-        """Each step is done for all faces in turn, which keeps its weights in the caches.
+    def sample(self, tracked: TrackedFrame, fits: Mapping[int, MeshFit]) -> Sample:
+        frame, extract = tracked.frame, self.extractor.extract
+        return Sample(
+            (frame.number, frame.timestamp, frame.picture.shape, tracked.bystanders),
+            [(n, fit, extract(align(frame.picture, fit.landmarks))) for n, fit in fits.items()],
+        )
 
-        They are not one matrix, since BLAS's rounding would then depend on its threads.
-        """
-        features = [
-            self.extractor.extract(align(tracked.frame.picture, face.landmarks))
-            for tracked, faces in frames
-            for face in faces
-        ]
-        measured = iter([(own, *self.read_out(own)) for own in features])
+    def read(self, samples: Sequence[Sample]) -> Readings:
+        every = [features for _, faces in samples for *_, features in faces]
+        measured = zip(*self.read_out(np.reshape(every, (-1, 2, self.extractor.size))), strict=True)
         records = []
-        for (frame, *_, bystanders), faces in frames:
-            start = frame.number, frame.timestamp, frame.picture.shape, bystanders
-            own = [(*start, *self._of_face(face, *next(measured))) for face in faces]
+        for start, faces in samples:
+            own = [
+                (*start, *self._of_face(Face.of(n, fit, start[2]), features, *next(measured)))
+                for n, fit, features in faces
+            ]
             records += own or [(*start, NO_FACE, *[0] * _FACE_FIELDS)]
         return np.array(records, self.dtype)
 
     def read_out(self, features: Floats) -> tuple[Floats, Floats]:
-        """Return the heads' outputs, and a score for each part that is above 0 if it is hidden."""
-        auxiliary, asymmetric = self._model.auxiliary, features[ASYMMETRIC]
-        expanded = expand(self._model.bases, features[SYMMETRIC])
-        outputs = self._heads(expanded).reshape(2, -1)
+        """Return the heads' outputs, and a score for each part that is above 0 if it is hidden.
+
+        Of many faces, each stays a matrix of one row. The weights are then read while they are in
+        the caches, and the rounding depends neither on the other faces nor on BLAS's threads.
+        """
+        auxiliary, faces = self._model.auxiliary, features.shape[:-2]
+        symmetric, asymmetric = (features[..., n, None, :] for n in (SYMMETRIC, ASYMMETRIC))
+        expanded = expand(self._model.bases, symmetric)
+        outputs = [self._heads(expanded).reshape(*faces, 2, len(self._model.units))]
         if self._settings.sides:
-            sides = [auxiliary.sides(asymmetric), auxiliary.relative_sides(asymmetric)]
-            outputs = np.concatenate([outputs, np.stack(sides) @ self._sided])
-        return outputs, auxiliary.occlusion(np.concatenate([expanded, np.abs(asymmetric)]))
+            heads = auxiliary.sides, auxiliary.relative_sides
+            outputs += [head(asymmetric) @ self._sided for head in heads]
+        occlusion = auxiliary.occlusion(np.concatenate([expanded, np.abs(asymmetric)], -1))
+        return np.concatenate(outputs, -2), occlusion[..., 0, :]
 
     def hidden_units(self, hidden_parts: Bools) -> Bools:
         """The cheeks and the nose belong to no part, and show unless the eyes and mouth do not."""
@@ -109,6 +126,7 @@ class FaceReader:
             self._gaze(face, features) if self._settings.gaze else 0,
             openface_points(face.landmarks) if self._settings.landmarks else 0,
             face.landmarks[: self.dtype["mesh"].shape[0]],
+            features[: self.dtype["features"].shape[0]],
         )
 
     def _gaze(self, face: Face, features: Floats) -> tuple[float, float]:
@@ -125,6 +143,23 @@ class FaceReader:
 def joined(first: Readings, second: Readings) -> Readings:
     """As bytes, since NumPy would compare the two types field by field."""
     return np.frombuffer(first.tobytes() + second.tobytes(), first.dtype)
+
+
+def in_whole_frames(blocks: Iterable[Readings]) -> Iterator[Readings]:
+    held: Readings | None = None
+    for block in blocks:
+        held = block if held is None else joined(held, block)
+        if last := int(held["number"].searchsorted(held["number"][-1])):
+            yield held[:last]
+            held = held[last:]
+    if held is not None:
+        yield held
+
+
+def by_face(readings: Readings) -> Iterator[tuple[int, Ints]]:
+    ids = readings["face_id"]
+    for face_id in np.unique(ids[ids != NO_FACE]).tolist():
+        yield face_id, np.flatnonzero(ids == face_id)
 
 
 def _all_hidden(hidden_parts: Bools) -> Bools:

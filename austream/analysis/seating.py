@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from austream.analysis.readings import Readings, joined
+from austream.analysis.readings import Readings, in_whole_frames
 from austream.arrays import Floats, Ints
 from austream.io.text import counted
 from austream.settings import FacePosition
@@ -60,7 +60,7 @@ class Seating:
 
     def renumbered(self, blocks: Iterable[Readings]) -> Iterator[Readings]:
         """A face for which there is no room becomes a bystander."""
-        for whole in _in_whole_frames(blocks):
+        for whole in in_whole_frames(blocks):
             block, old = whole.copy(), whole["face_id"]
             ids = block["face_id"]
             ids[:] = [self._new_ids.get(face_id, NO_FACE) for face_id in old.tolist()]
@@ -92,17 +92,6 @@ class Seating:
                 "not named; check the manifest's column face"
             )
         return seated
-
-
-def _in_whole_frames(blocks: Iterable[Readings]) -> Iterator[Readings]:
-    held: Readings | None = None
-    for block in blocks:
-        held = block if held is None else joined(held, block)
-        if last := int(held["number"].searchsorted(held["number"][-1])):
-            yield held[:last]
-            held = held[last:]
-    if held is not None:
-        yield held
 
 
 def _faces(blocks: Iterable[Readings]) -> list[_Face]:

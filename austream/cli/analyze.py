@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -13,6 +14,7 @@ from austream.facs.units import code
 from austream.io.files import check_distinct
 from austream.io.paths import is_photo
 from austream.io.text import say
+from austream.runtime.cores import core_count
 from austream.settings import Settings
 from austream.sinks.outputs import Outputs
 
@@ -46,7 +48,7 @@ class BatchOptions:
         A CSV with the columns file and person, and optionally session, baseline and face. Each
         person and session gets one fixed baseline.
     jobs
-        How many recordings to analyse at once. The default is one for each core.
+        How many cores to use. The default is all.
     scheduler
         The address of a Dask scheduler whose workers see the same files.
     prune
@@ -85,6 +87,8 @@ def command(
         raise UsageError("give a video, photos, a folder or --camera 0; try `austream demo`")
     if many and (live or outputs.streamed or outputs.overlay):
         raise UsageError("--live, --jsonl, --osc, --lsl and --overlay take one recording")
+    if batch.jobs is not None and (batch.jobs < 1 or batch.scheduler):
+        raise UsageError("--jobs takes 1 or more, and a cluster sets its own")
     if batch.prune and not many:
         raise UsageError("--prune is for a batch, as in austream study/ -o results/ --prune")
     for output in filter(None, (outputs.output, outputs.overlay)):
@@ -97,10 +101,10 @@ def command(
                 inputs, settings, outputs, batch.manifest, batch.jobs, batch.scheduler, batch.prune
             )
         )
-    prepare_runtime(outputs.quiet)
     if live or camera.camera is not None:
+        prepare_runtime(outputs.quiet)
         return watch(inputs, camera, settings, outputs)
-    return _analyze(inputs, settings, outputs)
+    return _analyze(inputs, settings, outputs, batch.jobs or core_count())
 
 
 def watch(
@@ -126,17 +130,27 @@ def watch(
     return complain(source.problems)
 
 
-def _analyze(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs) -> int:
-    from austream.analysis.pipeline import Pipeline
-    from austream.job import run_job
+def _analyze(inputs: tuple[Path, ...], settings: Settings, outputs: Outputs, cores: int) -> int:
+    from austream.analysis.input import open_input
+    from austream.analysis.loading import pipeline_for
+    from austream.analysis.segments.job import Extras, for_tracking
+    from austream.runtime.workers import ProcessCrew
     from austream.sources.frame import Kind
-    from austream.tables.sidecar import untrusted_notice
+    from austream.tables.sidecar import checkpoints_path, untrusted_notice
 
     if outputs.output is None and not outputs.streamed:
         name = inputs[0].absolute().name if len(inputs) == 1 else "faces"
         outputs = replace(outputs, output=Path(f"{name}.csv"))
-    pipeline = Pipeline(settings)
-    outcome = run_job(inputs, pipeline, outputs)
+    checkpoints = checkpoints_path(outputs.output) if outputs.output else None
+    with (
+        closing(ProcessCrew(cores, partial(pipeline_for, for_tracking(settings)))) as crew,
+        open_input(inputs, settings, crew, Extras(bool(outputs.overlay)), checkpoints) as opened,
+    ):
+        prepare_runtime(outputs.quiet)  # The helpers load theirs meanwhile.
+        from austream.job import run_job
+
+        pipeline = pipeline_for(settings)
+        outcome = run_job(opened, pipeline, outputs)
     if outcome.tally.analysed and not outputs.quiet:
         summary = outcome.tally.summary("photo" if outcome.kind is Kind.PHOTOS else "frame")
         say(f"{outputs.output or outcome.name}: {summary}")

@@ -28,6 +28,9 @@ class Progress:
         if self._bar:
             self._bar.close()
 
+    def reach(self, done: int) -> None:
+        self.advance(max(0, done - self._done))
+
     def advance(self, steps: int) -> None:
         now, first = time.monotonic(), not self._done
         self._done += steps

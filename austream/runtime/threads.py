@@ -14,27 +14,18 @@ def ahead(
 ) -> Generator[Value]:
     """Like `map`, with `spare` more items waiting than the threads can take.
 
-    With no threads it is `map`. If `items` raises, the values before that still come first.
+    With no threads it is `map`.
     """
     if not threads:
         yield from map(work, items)
         return
     pool, pending = ThreadPoolExecutor(threads), deque[Future[Value]]()
-    remaining, failure = iter(items), None
     try:
-        while True:
-            try:
-                pending.append(pool.submit(work, next(remaining)))
-            except StopIteration:
-                break
-            except Exception as error:
-                failure = error
-                break
+        for item in items:
+            pending.append(pool.submit(work, item))
             if len(pending) > threads + spare:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-    if failure:
-        raise failure

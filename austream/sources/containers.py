@@ -15,13 +15,16 @@ _GIF_TRAILER: Final = b";"
 _GIF_PADDING: Final = 4096  # bytes; some writers fill up a block after the trailer
 
 
-def sound_offsets(container: av.container.InputContainer) -> Generator[float]:
-    """Yield rising offsets up to which the file is sound. For a whole file the last is infinite."""
+def sound_offsets(container: av.container.InputContainer, start: int) -> Generator[float]:
+    """Yield rising offsets up to which the file is sound. For a whole file the last is infinite.
+
+    What lies before the offset `start` is passed over quickly.
+    """
     path = Path(container.name)
     with naming(path, "read"), path.open("rb") as file:
         length = path.stat().st_size
         if "matroska" in container.format.name:
-            yield from _element_ends(file, length)
+            yield from _element_ends(file, start, length)
             return
         yield length
         # A fragmented file's index grows as it is read, so it is asked only now.
@@ -35,7 +38,7 @@ def sound_offsets(container: av.container.InputContainer) -> Generator[float]:
             yield math.inf
 
 
-def _element_ends(file: BinaryIO, length: int) -> Generator[float]:
+def _element_ends(file: BinaryIO, start: int, length: int) -> Generator[float]:
     """Walk the elements of Matroska or WebM, up to one that is malformed or cut off."""
     promised, segment_end = 0, math.inf
     while file.tell() < min(length, segment_end):
@@ -44,11 +47,12 @@ def _element_ends(file: BinaryIO, length: int) -> Generator[float]:
             return
         marker = 1 << 7 * size_bytes
         end = file.tell() + size - marker
-        if element not in (_SEGMENT, _CLUSTER):
+        sized = size != 2 * marker - 1  # A recorder that cannot seek leaves the size open.
+        if element not in (_SEGMENT, _CLUSTER) or (element == _CLUSTER and end < start and sized):
             if end > min(length, segment_end):
                 return
             yield file.seek(end)
-        elif size != 2 * marker - 1:  # A recorder that cannot seek leaves the size open.
+        elif sized:
             promised = max(promised, end)
             segment_end = end if element == _SEGMENT else segment_end
     if promised <= length:

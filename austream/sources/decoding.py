@@ -3,8 +3,8 @@
 import math
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, suppress
-from itertools import islice
+from contextlib import closing, suppress
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -14,7 +14,7 @@ from av.video.frame import PictureType
 from austream.errors import AustreamError, naming
 from austream.runtime import OWN_PROCESS
 from austream.sources.containers import sound_offsets
-from austream.sources.frame import LARGE_FRAME_PIXELS, MAX_VIDEO_PIXELS, check_frame_size
+from austream.sources.frame import MAX_VIDEO_PIXELS, check_frame_size
 
 _TEXT_FORMATS: Final = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg plays text files as video
 # A playlist in a file must not make FFmpeg open the network.
@@ -23,7 +23,6 @@ _OPEN_OPTIONS: Final = {"protocol_whitelist": "file", "max_pixels": str(MAX_VIDE
 _ANY_TAGS: Final[dict[str, Any]] = (
     {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 )
-_THREADS_FOR_ALL_CORES: Final = 0
 # Without this a decoder patches some damage and only logs it, and the log is the host's to set.
 _STRICT: Final = {"err_detect": "explode"}
 
@@ -59,26 +58,6 @@ def open_video(path: Path) -> OpenVideo:
         raise
 
 
-def decoded(path: Path, video: OpenVideo, threads: bool) -> Generator[av.VideoFrame | None]:
-    """Yield the frames of `open_video(path)`, and None wherever there is damage.
-
-    A strict decoder stops at the first sign of damage. With threads it stops frames early, so one
-    without finds the exact place. A tolerant decoder then goes on from the key frame before it.
-    That one is fresh, since it patches frames with what its memory holds.
-    """
-    place = _Place(0, 0)
-    decoder = video.stream.codec_context
-    large = decoder.width * decoder.height >= LARGE_FRAME_PIXELS
-    with ExitStack() as stack:
-        for count in [_THREADS_FOR_ALL_CORES, 1] if threads and large else [1]:
-            if (stop := (yield from _decoded_while_sound(video, place, count))) is None:
-                return
-            place, video = stop, open_video(path)
-            stack.callback(video.container.close)
-        yield None
-        yield from _decoded_through_damage(video, place)
-
-
 def _pick_stream(container: av.container.InputContainer, path: Path) -> av.VideoStream:
     cover_art = av.stream.Disposition.attached_pic
     streams = [s for s in container.streams.video if not s.disposition & cover_art]
@@ -90,81 +69,119 @@ def _pick_stream(container: av.container.InputContainer, path: Path) -> av.Video
     return streams[0]
 
 
-def _decoded_while_sound(
-    video: OpenVideo, start: _Place, thread_count: int
-) -> Generator[av.VideoFrame, None, _Place | None]:
-    """Return where to go on, unless the end was reached."""
-    stream = video.stream
-    stream.codec_context.thread_type = "AUTO"
-    stream.codec_context.thread_count = thread_count
-    stream.codec_context.options = {**_STRICT}
-    key_times: dict[int, int | None] = {}
-    key_frame = count = start.key_frame
-    errors = _logged_errors()
-    with suppress(av.FFmpegError):
-        for index, (packet, sound) in islice(enumerate(_packets(video)), start.key_frame, None):
-            if packet.is_keyframe:
-                key_times[index] = packet.pts
-            frames = stream.decode(packet) if sound else []
-            if not sound or errors != _logged_errors() or any(f.is_corrupt for f in frames):
-                break
-            for frame in frames:
-                # Out of step, the frame is shown after some that come later in the file.
-                in_step = frame.pts is not None and key_times.pop(count, None) == frame.pts
-                if in_step and frame.pict_type == PictureType.I:
-                    key_frame = count
-                count += 1
-                if count > start.delivered:
-                    yield frame
-        else:
-            return None
-    return _Place(key_frame, max(count, start.delivered))
-
-
-def _decoded_through_damage(video: OpenVideo, start: _Place) -> Iterator[av.VideoFrame | None]:
-    count = start.key_frame
-    for frame in _frames_and_damage(video, start.key_frame):
-        count += frame is not None
-        if frame is None or count > start.delivered:
-            yield frame
-
-
-def _frames_and_damage(video: OpenVideo, first_packet: int) -> Iterator[av.VideoFrame | None]:
-    video.stream.codec_context.thread_count = 1
-    try:
-        for packet, sound in islice(_packets(video), first_packet, None):
-            if not sound:
-                yield None
-            yield from _frames_of(video.stream, packet)
-    except av.FFmpegError:
-        yield None
-        yield from _frames_of(video.stream, None)
-
-
-def _packets(video: OpenVideo) -> Iterator[tuple["av.Packet[Any]", bool]]:
-    """Yield each packet, and whether the container is sound there. The last one is empty."""
+def packets_from(video: OpenVideo, ticks: int) -> Iterator["av.Packet[Any]"]:
+    """Yield those from the first key frame after a time of the stream's own."""
     container, stream = video
-    ends, checked, errors = sound_offsets(container), -1.0, _logged_errors()
-    for packet in container.demux(stream):
-        position = (packet.pos or 0) if packet.size else sys.float_info.max
-        before, errors = errors, _logged_errors()
-        sound = not packet.is_corrupt and errors == before
-        if checked <= position:
-            reached = next((end for end in ends if end > position), None)
-            sound, checked = sound and reached is not None, reached or math.inf
-        yield packet, sound
-        if packet.size == 0 and packet.pos is None:
-            return  # Past its flush, PyAV fails on any stream that damage has made appear.
+    container.seek(ticks, stream=stream, backward=False)
+    packets = dropwhile(
+        lambda packet: packet.size and not packet.is_keyframe, container.demux(stream)
+    )
+    if (key := next(packets, None)) is None:
+        return
+    yield key
+
+    def leads(packet: "av.Packet[Any]") -> bool:
+        """Such a frame is shown before the key frame, and leans on earlier ones."""
+        return packet.pts is not None and key.pts is not None and packet.pts < key.pts
+
+    yield from dropwhile(leads, packets) if has_true_times(stream) else packets
 
 
-def _frames_of(
+def has_true_times(stream: av.VideoStream) -> bool:
+    """B-frames scramble an AVI's times of presentation, so its times of decoding stand in."""
+    return bool(stream.container.format.name != "avi")
+
+
+class Decoder:
+    """Runs on the caller's thread alone, since FFmpeg's threads lose frames around damage."""
+
+    def __init__(self, path: Path, video: OpenVideo, ticks: int | None = None) -> None:
+        """`video` is `open_video(path)`. With `ticks`, it begins as `packets_from` does."""
+        self._path, self._video, self._ticks = path, video, ticks
+        self.key_offset: int | None = None  # in the file, of the latest key frame that was read
+
+    def frames(self) -> Generator[av.VideoFrame | None]:
+        """Yield the frames, and None wherever there is damage.
+
+        A strict decoder stops at the first sign of damage. A tolerant one then goes on from the
+        key frame before it. That one is fresh, since it patches frames with what its memory holds.
+        """
+        if (place := (yield from self._while_sound())) is None:
+            return
+        yield None
+        count, video = place.key_frame, open_video(self._path)
+        with closing(video.container):
+            for frame in self._through_damage(video, place.key_frame):
+                count += frame is not None
+                if frame is None or count > place.delivered:
+                    yield frame
+
+    def _while_sound(self) -> Generator[av.VideoFrame, None, _Place | None]:
+        """Return where to go on, unless the end was reached."""
+        stream = self._video.stream
+        stream.codec_context.options = {**_STRICT}
+        key_times: dict[int, int | None] = {}
+        key_frame = count = 0
+        with suppress(av.FFmpegError):
+            for index, (packet, sound) in enumerate(self._packets(self._video)):
+                if packet.is_keyframe:
+                    key_times[index] = packet.pts
+                frames, sound = _decode(stream, packet) if sound else ([], False)
+                if not sound:
+                    break
+                for frame in frames:
+                    # Out of step, the frame is shown after some that come later in the file.
+                    in_step = frame.pts is not None and key_times.pop(count, None) == frame.pts
+                    if in_step and frame.pict_type == PictureType.I:
+                        key_frame = count
+                    count += 1
+                    yield frame
+            else:
+                return None
+        return _Place(key_frame, count)
+
+    def _through_damage(
+        self, video: OpenVideo, first_packet: int
+    ) -> Iterator[av.VideoFrame | None]:
+        try:
+            for packet, whole in islice(self._packets(video), first_packet, None):
+                frames, sound = _decode(video.stream, packet)
+                yield from frames if whole and sound else [None, *frames]
+        except av.FFmpegError:
+            yield None
+            yield from _decode(video.stream, None)[0]
+
+    def _packets(self, video: OpenVideo) -> Iterator[tuple["av.Packet[Any]", bool]]:
+        """Yield each packet, and whether the container is sound there. The last one is empty."""
+        container, stream = video
+        stream.codec_context.thread_count = 1
+        seeks = self._ticks is not None
+        ends, checked, errors = None, -1.0, _logged_errors()
+        for packet in packets_from(video, self._ticks or 0) if seeks else container.demux(stream):
+            offset = (packet.pos or 0) if packet.size else sys.float_info.max
+            sound = not packet.is_corrupt and errors == _logged_errors()
+            if checked <= offset:
+                ends = ends or sound_offsets(container, seeks * (packet.pos or 0))
+                reached = next((end for end in ends if end > offset), None)
+                sound, checked = sound and reached is not None, reached or math.inf
+            if packet.is_keyframe:
+                self.key_offset = packet.pos
+            yield packet, sound
+            if packet.size == 0 and packet.pos is None:
+                return  # Past its flush, PyAV fails on any stream that damage has made appear.
+            errors = _logged_errors()
+
+
+def _decode(
     stream: av.VideoStream, packet: "av.Packet[Any] | None"
-) -> list[av.VideoFrame | None]:
+) -> tuple[list[av.VideoFrame], bool]:
+    """Return the frames that are ready, and whether all was well."""
+    errors = _logged_errors()
     try:
         frames = stream.decode(packet)
     except av.FFmpegError:
-        return [None]
-    return [None, *frames] if any(frame.is_corrupt for frame in frames) else [*frames]
+        return [], False
+    return frames, errors == _logged_errors() and not any(frame.is_corrupt for frame in frames)
 
 
 def _logged_errors() -> int:

@@ -9,8 +9,6 @@ from typing import Final, NamedTuple, Protocol
 from austream.arrays import Image, Picture
 from austream.errors import AustreamError
 
-# From this size it pays to decode on threads, and to convert only the face's part of a frame.
-LARGE_FRAME_PIXELS: Final = 600_000
 MAX_VIDEO_PIXELS: Final = 8192 * 4352
 
 

@@ -43,8 +43,12 @@ _SIGNALS: Final = np.linspace(0, 1, 256)
 _LEVELS: Final = {_PQ: _sdr_levels(_pq_nits(_SIGNALS)), _HLG: _sdr_levels(_hlg_nits(_SIGNALS))}
 
 
+def is_hdr(transfer: int) -> bool:
+    return transfer in _LEVELS
+
+
 def as_sdr(image: Image, transfer: int) -> Image:
     """Return an RGB image as it is, unless its transfer function is HDR's."""
-    if transfer not in _LEVELS:
+    if not is_hdr(transfer):
         return image
     return cv2.transform(cv2.LUT(image, _LEVELS[transfer]), _NARROWER_GAMUT)

@@ -10,8 +10,8 @@ from austream.settings import AUTO, RUNNING, Settings
 from austream.sources.frame import Source, Span
 
 
-def open_source(paths: Sequence[Path], settings: Settings, threads: bool = True) -> Source:
-    """Open one video, any number of photos, or one folder of photos."""
+def open_source(paths: Sequence[Path], settings: Settings, cores: int = 1) -> Source:
+    """Open one video, any number of photos, or one folder of photos. `cores` read photos."""
     span = Span(settings.start, math.inf if settings.end is None else settings.end)
     if len(paths) == 1 and paths[0].is_dir():
         folder, paths = paths[0], photos_in(paths[0])
@@ -21,7 +21,7 @@ def open_source(paths: Sequence[Path], settings: Settings, threads: bool = True)
         from austream.sources.photos import Photos
 
         if settings.fps:
-            return Photos(naturally_sorted(paths), settings.fps, span, threads)
+            return Photos(naturally_sorted(paths), settings.fps, span, cores)
         timed = {
             "start": span.start,
             "end": settings.end,
@@ -32,7 +32,7 @@ def open_source(paths: Sequence[Path], settings: Settings, threads: bool = True)
             raise UsageError(
                 Argument(name), f"{value} needs a video, or photos with ", Argument("fps")
             )
-        return Photos(paths, threads=threads)
+        return Photos(paths, cores=cores)
     if len(paths) > 1:
         raise UsageError(f"expected one video or only photos, not {', '.join(map(str, paths[:3]))}")
     if settings.fps:
@@ -41,4 +41,4 @@ def open_source(paths: Sequence[Path], settings: Settings, threads: bool = True)
         )
     from austream.sources.video import Video  # Photos need not wait for PyAV to load.
 
-    return Video(paths[0], span, threads)
+    return Video(paths[0], span)

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Final
 
 from austream.errors import AustreamError, naming
-from austream.runtime.cores import core_count
 from austream.runtime.threads import ahead
 from austream.sources.frame import WHOLE, Frame, Kind, Span
 
 _MOST_THREADS: Final = 4  # each holds whole photos in memory
 
 
-def photo_threads() -> int:
-    return min(core_count(), _MOST_THREADS)
+def photo_threads(cores: int) -> int:
+    return min(cores, _MOST_THREADS) if cores > 1 else 0
 
 
 class Photos:
@@ -24,9 +23,9 @@ class Photos:
         paths: Iterable[Path],
         fps: float | None = None,
         span: Span = WHOLE,
-        threads: bool = True,
+        cores: int = 1,
     ) -> None:
-        self._paths, self._fps, self._span, self._threads = list(paths), fps, span, threads
+        self._paths, self._fps, self._span, self._cores = list(paths), fps, span, cores
         self.kind = Kind.VIDEO if fps else Kind.PHOTOS
         self.name = str(self._paths[0]) if len(self._paths) == 1 else f"{len(self._paths)} photos"
         self.expected_frames: int | None = len(self._paths)
@@ -38,7 +37,7 @@ class Photos:
     def __iter__(self) -> Iterator[Frame]:
         start, end = self._span
         wanted = [index for index in range(len(self._paths)) if start <= self._time(index) < end]
-        for frame in ahead(self._read, wanted, photo_threads() if self._threads else 0):
+        for frame in ahead(self._read, wanted, photo_threads(self._cores)):
             if isinstance(frame, Frame):
                 yield frame
             else:

@@ -1,20 +1,21 @@
-"""Decoded video frames as upright RGB with square pixels."""
+"""Decoded video frames as upright pictures with square pixels."""
 
 import threading
+from functools import cached_property
 from typing import Any, Final, NamedTuple, SupportsFloat
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from austream.arrays import Image, Picture
-from austream.sources.frame import LARGE_FRAME_PIXELS
-from austream.sources.hdr import as_sdr
+from austream.imaging.crops import Crop, PlanarPicture
+from austream.sources.hdr import as_sdr, is_hdr
 
-# In these a pixel's colour does not depend on its neighbours, so a part converts as the whole does.
-_DIVISIBLE_FORMATS: Final = frozenset({"yuv420p", "yuvj420p", "yuv422p", "yuvj422p"})
-_GRID: Final = 32  # pixels; parts begin and end on it, as FFmpeg's vector code expects
+_PLANAR_FORMATS: Final = frozenset(f"yuv{j}{n}p" for j in ("", "j") for n in (420, 422, 444))
+_STUDIO_BLACK, _STUDIO_WHITE, _NO_COLOUR = 16, 235, 128
+_STUDIO_GAIN: Final = 255 / (_STUDIO_WHITE - _STUDIO_BLACK)
 
 
 class _Turn(NamedTuple):
@@ -39,6 +40,17 @@ class _Turn(NamedTuple):
         if self.rows_reversed:
             return cv2.flip(image, -1 if self.columns_reversed else 0)
         return cv2.flip(image, 1) if self.columns_reversed else image
+
+    def stored(self, crop: Crop, shape: tuple[int, ...]) -> Crop:
+        """Return the crop of the stored picture that `upright` turns into this one."""
+        x, y, step, angle, width, height = crop
+        if self.columns_reversed:
+            x, angle = shape[1] - x, -angle
+        if self.rows_reversed:
+            y, angle = shape[0] - y, -angle
+        if self.transposed:
+            return Crop(y, x, step, -angle, height, width)
+        return Crop(x, y, step, angle, width, height)
 
 
 class _Rgb(threading.local):
@@ -66,92 +78,64 @@ class Converter:
         if self._turn is None:
             self._turn = _Turn.of(frame)
         if frame.format.name == "yuv420p10le" and not frame.interlaced_frame:
-            # As phones record HDR. In 8 bits it takes FFmpeg's fast path, and can be divided.
+            # As phones record HDR.
             frame = self._to_8_bits.reformat(frame, format="yuv420p", threads=1)
-        width = round(frame.width * self._aspect)
-        if may_keep and width == frame.width and _worth_dividing(frame):
-            return _LazyPicture(frame, self._turn)
-        image = _rgb(frame, width)
-        if frame.interlaced_frame:
-            # The two fields are moments apart, so a moving face is combed. One field is whole.
-            image = cv2.resize(image[::2], (width, frame.height))
-        return self._turn.upright(image)
+        picture = _DecodedPicture(frame, round(frame.width * self._aspect), self._turn)
+        planar = frame.format.name in _PLANAR_FORMATS
+        top_down = frame.planes[0].line_size > 0
+        return picture if may_keep and planar and top_down else picture[:, :]
 
 
-def _worth_dividing(frame: av.VideoFrame) -> bool:
-    return (
-        frame.width * frame.height >= LARGE_FRAME_PIXELS
-        and frame.width % 2 == frame.height % 2 == 0
-        and frame.format.name in _DIVISIBLE_FORMATS
-        and not frame.interlaced_frame
-        and frame.planes[0].line_size > 0  # or it is stored bottom-up
-    )
+class _DecodedPicture(PlanarPicture):
+    """Crops come straight from the decoder's planes. Only slicing it makes an RGB frame."""
 
-
-class _Part(NamedTuple):
-    rows: range  # of the upright picture
-    columns: range
-    image: Image
-
-
-class _LazyPicture:
-    """Converts only what is looked at, which is mostly the face."""
-
-    def __init__(self, frame: av.VideoFrame, turn: _Turn) -> None:
-        self._frame, self._turn = frame, turn
-        self._parts: list[_Part] = []
-        height, width = frame.height, frame.width
-        self.shape = (width, height, 3) if turn.transposed else (height, width, 3)
+    def __init__(self, frame: av.VideoFrame, width: int, turn: _Turn) -> None:
+        self._frame, self._turn, self._stored_shape = frame, turn, (frame.height, width)
+        self.shape = (width, frame.height, 3) if turn.transposed else (frame.height, width, 3)
 
     def __getitem__(self, rectangle: tuple[slice, slice], /) -> Image:
-        rows, columns = range(self.shape[0])[rectangle[0]], range(self.shape[1])[rectangle[1]]
-        for part in self._parts:
-            if _covers(part.rows, rows) and _covers(part.columns, columns):
-                break
-        else:
-            part = self._convert(rows, columns)
-            self._parts.append(part)
-        return part.image[_within(rows, part.rows), _within(columns, part.columns)]
+        return self._whole[rectangle]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return np.asarray, (self[:, :],)
+        return np.asarray, (self._whole,)
 
-    def _convert(self, rows: range, columns: range) -> _Part:
-        frame, turn = self._frame, self._turn
-        rows, stored_rows = _on_grid(rows, self.shape[0], turn.rows_reversed)
-        columns, stored_columns = _on_grid(columns, self.shape[1], turn.columns_reversed)
-        if turn.transposed:
-            stored_rows, stored_columns = stored_columns, stored_rows
-        planes = []
-        for plane in frame.planes:
-            down, across = frame.height // plane.height, frame.width // plane.width
-            samples = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
-            planes.append(
-                samples[
-                    stored_rows.start // down : stored_rows.stop // down,
-                    stored_columns.start // across : stored_columns.stop // across,
-                ]
-            )
-        part = av.VideoFrame.from_dlpack(tuple(planes), frame.format.name)
-        part.colorspace, part.color_range = frame.colorspace, frame.color_range
-        part.color_trc = frame.color_trc
-        return _Part(rows, columns, turn.upright(_rgb(part)))
+    def cut(self, crop: Crop, grey: bool, padded: bool) -> Image:
+        """Unless it is grey, the crop's sides must be even."""
+        frame, shape = self._frame, self._stored_shape
+        full_range = frame.color_range == ColorRange.JPEG or "j" in frame.format.name
+        black = 0 if full_range else _STUDIO_BLACK
+        crop, (luma, *chroma) = self._turn.stored(crop, self.shape), self._planes
+        image = crop.resample(luma, shape, black if padded else None)
+        if grey and not is_hdr(frame.color_trc):
+            if not full_range:
+                image = cv2.addWeighted(image, _STUDIO_GAIN, image, 0, -black * _STUDIO_GAIN)
+            return self._turn.upright(image)
+        half = Crop(crop.x, crop.y, 2 * crop.step, crop.angle, crop.width // 2, crop.height // 2)
+        colours = (half.resample(plane, shape, _NO_COLOUR if padded else None) for plane in chroma)
+        small = av.VideoFrame.from_dlpack((image, *colours), "yuv420p")
+        small.colorspace, small.color_trc = frame.colorspace, frame.color_trc
+        small.color_range = ColorRange.JPEG if full_range else ColorRange.MPEG
+        image = self._turn.upright(_rgb(small))
+        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if grey else image
 
+    @cached_property
+    def _planes(self) -> list[Image]:
+        return [
+            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[  # type: ignore[call-overload]
+                :: self._fields, : plane.width
+            ]
+            for plane in self._frame.planes
+        ]
 
-def _on_grid(wanted: range, length: int, backwards: bool) -> tuple[range, range]:
-    """Widen a span of the upright picture to the grid. Return it, and the same span as stored."""
+    @cached_property
+    def _whole(self) -> Image:
+        height, width = self._stored_shape
+        image = _rgb(self._frame, width)
+        if self._fields > 1:
+            image = cv2.resize(image[:: self._fields], (width, height))
+        return self._turn.upright(image)
 
-    def mirrored(span: range) -> range:
-        return range(length - span.stop, length - span.start) if backwards else span
-
-    stored = mirrored(wanted)
-    stored = range(stored.start // _GRID * _GRID, min(-(-stored.stop // _GRID) * _GRID, length))
-    return mirrored(stored), stored
-
-
-def _covers(outer: range, inner: range) -> bool:
-    return outer.start <= inner.start and inner.stop <= outer.stop
-
-
-def _within(inner: range, outer: range) -> slice:
-    return slice(inner.start - outer.start, inner.stop - outer.start)
+    @property
+    def _fields(self) -> int:
+        """Two fields are moments apart, so a moving face is combed. One field is whole."""
+        return 2 if self._frame.interlaced_frame else 1

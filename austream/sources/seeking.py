@@ -12,10 +12,10 @@ from typing import Any, Final, TypeAlias
 import av
 
 from austream.arrays import Image
-from austream.sources.decoding import open_video
+from austream.sources.decoding import has_true_times, open_video
 from austream.sources.pictures import Converter
 from austream.sources.replay import Replay
-from austream.sources.video import Video, clock_may_restart, has_true_times, stored_time
+from austream.sources.video import Video, clock_may_restart, stored_time
 
 _TICK: Final = Fraction(1, 10**6)  # seconds; a CSV's times are rounded to it
 _NEAR_SECONDS: Final = 1.0  # up to which decoding on is quicker than seeking

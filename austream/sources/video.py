@@ -1,27 +1,23 @@
 """Video files, through PyAV, which gives true times and tells damage from a normal end."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import av
 
 from austream.errors import Argument, AustreamError
 from austream.io.text import counted
-from austream.sources.decoding import decoded, open_video
+from austream.sources.decoding import Decoder, has_true_times, open_video
 from austream.sources.frame import WHOLE, Frame, Kind, Span, check_frame_size
-from austream.sources.pictures import Converter
 
 _DEFAULT_RATE: Final = Fraction(25)
 _LEAST_STEP: Final = Fraction(1, 10**6)
 _DISCONTINUOUS_TIME: Final = 0x0200  # FFmpeg's AVFMT_TS_DISCONT
 _DAMAGE_LISTED: Final = 5
-
-
-def has_true_times(stream: av.VideoStream) -> bool:
-    """B-frames scramble an AVI's times of presentation, so its times of decoding stand in."""
-    return bool(stream.container.format.name != "avi")
 
 
 def stored_time(timed: "av.VideoFrame | av.Packet[Any]", stream: av.VideoStream) -> Fraction | None:
@@ -35,32 +31,72 @@ def clock_may_restart(stream: av.VideoStream) -> bool:
     return bool(stream.container.format.flags & _DISCONTINUOUS_TIME)
 
 
+class Entry(NamedTuple):
+    """A key frame at which decoding can begin. Frames are then numbered from there."""
+
+    ticks: int  # what to seek to
+    origin: Fraction  # the stored time of the file's first frame
+
+
+class Position(NamedTuple):
+    """Of a frame."""
+
+    number: int = 0
+    timestamp: float = 0.0
+
+
 class Video:
     kind = Kind.VIDEO
 
-    def __init__(self, path: Path, span: Span = WHOLE, threads: bool = True) -> None:
-        self.name, self._span = str(path), span
+    def __init__(self, path: Path, span: Span = WHOLE, entry: Entry | None = None) -> None:
+        self.path, self.name, self.span = path, str(path), span
         self.problems: list[str] = []
         self.picture_start = 0.0  # seconds from the file's start, such as its sound's
-        self._damaged_after: list[tuple[int, float]] = []
-        self._position = 0, 0.0  # number and time of the latest frame
+        self.position = Position()  # of the latest frame that was decoded
+        self.damaged_after: list[Position] = []
+        self.latest: Frame | None = None  # that was yielded
         self._container, self._stream = video = open_video(path)
-        self._frames = decoded(path, video, threads)
+        self.decoder = Decoder(path, video, entry.ticks if entry else None)
+        self.origin = entry.origin if entry else None
+        self._frames, self._next = self._in_span(), list[Frame]()
         self.rate = self._stream.guessed_rate or _DEFAULT_RATE
-        seconds = min((self._container.duration or 0) / av.time_base, span.end) - span.start
-        self.expected_frames = round(seconds * self.rate) if seconds > 0 else None
+        self.end = min((self._container.duration or 0) / av.time_base, span.end)  # a hint
+        self.expected_frames = max(0, round((self.end - span.start) * self.rate)) or None
 
     def __iter__(self) -> Iterator[Frame]:
-        converter = Converter(self._stream.sample_aspect_ratio)
-        for number, (timestamp, frame) in enumerate(self._timed(), 1):
-            self._position = number, timestamp
-            if timestamp >= self._span.end:
-                break
-            if timestamp >= self._span.start:
-                # How damage is patched depends on which of its frames the decoder has got back.
-                picture = converter.picture(frame, may_keep=not self._damaged_after)
-                yield Frame(picture, number, timestamp)
-        self._report()
+        yield from self.until(math.inf)
+        self.report(self.position, self.damaged_after)
+
+    def until(self, seconds: float) -> Iterator[Frame]:
+        """Yield the next frames, as far as they come before a time."""
+        while True:
+            self._next = self._next or list(islice(self._frames, 1))
+            if not self._next or self._next[0].timestamp >= seconds:
+                return
+            self.latest = self._next.pop()
+            yield self.latest
+
+    def read_origin(self) -> Fraction | None:
+        """Decode the first frame, which sets `picture_start` too. No frames can be read after."""
+        next(self._timed(), None)
+        return self.origin
+
+    def report(self, last: Position, damaged_after: Sequence[Position]) -> None:
+        """Raise if there was no frame to analyse, and note any damage among the `problems`."""
+        if not last.number:
+            raise AustreamError(f"{self.name}: no frame could be decoded")
+        if last.timestamp < self.span.start:
+            raise AustreamError(
+                f"{self.name}: ends at {last.timestamp:.2f} s, before ", Argument("start")
+            )
+        if damage := damaged_after:
+            places = ", ".join(f"{n + 1} ({time:.2f} s)" for n, time in damage[:_DAMAGE_LISTED])
+            unlisted = len(damage) - _DAMAGE_LISTED
+            more = f" and in {counted(unlisted, 'more place')}" if unlisted > 0 else ""
+            self.problems.append(
+                f"{self.name}: damaged or cut off near frame {places}{more}; "
+                f"{last.number} frames were recovered"
+            )
 
     def count_frames(self) -> int:
         """Return how many frames the file stores, without decoding any."""
@@ -70,16 +106,30 @@ class Video:
         self._frames.close()
         self._container.close()
 
+    def _in_span(self) -> Generator[Frame]:
+        from austream.sources.pictures import Converter  # Planning segments needs no kernels.
+
+        converter = Converter(self._stream.sample_aspect_ratio)
+        for number, (timestamp, frame) in enumerate(self._timed(), 1):
+            self.position = Position(number, timestamp)
+            if timestamp >= self.span.end:
+                return
+            if timestamp >= self.span.start:
+                # How damage is patched depends on which of its frames the decoder has got back.
+                picture = converter.picture(frame, may_keep=not self.damaged_after)
+                yield Frame(picture, number, timestamp)
+
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
         """Yield each frame with its seconds since the first, which always increase."""
         period, may_restart = 1 / self.rate, clock_may_restart(self._stream)
-        origin: Fraction | None = None
+        origin = self.origin
         elapsed = -period
         for frame in self._decoded():
             if (time := stored_time(frame, self._stream)) is None:
                 elapsed += period
             else:
                 if origin is None:
+                    self.origin = time - elapsed - period
                     self._note_start(
                         (frame.pts if has_true_times(self._stream) else self._stream.start_time)
                         or 0
@@ -96,24 +146,9 @@ class Video:
         self.picture_start = max(0.0, round(start - file_start, 6))
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        for frame in self._frames:
+        for frame in self.decoder.frames():
             if frame is not None:
                 check_frame_size(self.name, frame.width, frame.height)
                 yield frame
-            elif self._position not in self._damaged_after[-1:]:
-                self._damaged_after.append(self._position)
-
-    def _report(self) -> None:
-        frames, seconds = self._position
-        if not frames:
-            raise AustreamError(f"{self.name}: no frame could be decoded")
-        if seconds < self._span.start:
-            raise AustreamError(f"{self.name}: ends at {seconds:.2f} s, before ", Argument("start"))
-        if damage := self._damaged_after:
-            places = ", ".join(f"{n + 1} ({time:.2f} s)" for n, time in damage[:_DAMAGE_LISTED])
-            unlisted = len(damage) - _DAMAGE_LISTED
-            more = f" and in {counted(unlisted, 'more place')}" if unlisted > 0 else ""
-            self.problems.append(
-                f"{self.name}: damaged or cut off near frame {places}{more}; "
-                f"{frames} frames were recovered"
-            )
+            elif self.position not in self.damaged_after[-1:]:
+                self.damaged_after.append(self.position)

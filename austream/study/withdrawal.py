@@ -1,6 +1,7 @@
 """Recordings that have left a study, by a new name or for good, and the results that they leave."""
 
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from austream.io.spreadsheets import open_sheet
 from austream.study.corrections.file import review_path
 from austream.study.index import Entry
 from austream.study.manifest import REQUIRED_COLUMNS, session_of
-from austream.tables.sidecar import sidecar_path
+from austream.tables.sidecar import checkpoints_path, sidecar_path
 
 PHOTOS_NAME: Final = "photos"  # of the result of a folder's photos
 _REMOVED: Final = Entry(removed=True)  # Nothing of its people is kept.
@@ -94,14 +95,15 @@ def with_withdrawals(entries: Mapping[str, Entry]) -> dict[str, Entry]:
 
 
 def files_of(csv: Path) -> list[Path]:
-    return [path for path in (csv, sidecar_path(csv), review_path(csv)) if path.exists()]
+    paths = csv, sidecar_path(csv), review_path(csv), checkpoints_path(csv)
+    return [path for path in paths if path and path.exists()]
 
 
 def delete_results(results: Path, names: Iterable[str]) -> None:
     for name in names:
         for path in files_of(results / name):
             with naming(path, "delete"):
-                path.unlink()
+                (shutil.rmtree if path == checkpoints_path(results / name) else Path.unlink)(path)
         with suppress(OSError):  # Only an empty folder goes, which may bear a person's name.
             for folder in Path(name).parents[:-1]:
                 (results / folder).rmdir()

@@ -32,6 +32,13 @@ def sidecar_path(csv: Path) -> Path:
     return csv.with_suffix(".json") if csv.suffix.lower() == ".csv" else Path(f"{csv}.json")
 
 
+def checkpoints_path(csv: Path) -> Path | None:
+    """Return the folder for a run's finished segments. Rows that go to a pipe leave nothing."""
+    if str(csv) == "-" or (os.path.exists(csv) and not csv.is_file()):  # noqa: PTH110
+        return None
+    return csv.absolute().with_name(f".{csv.name}.segments")
+
+
 def fingerprint(inputs: Sequence[Path]) -> str:
     """Identify files by name, size and time. Reading them whole would cost as much as analysing."""
     digest = hashlib.sha256()
@@ -43,11 +50,11 @@ def fingerprint(inputs: Sequence[Path]) -> str:
     return digest.hexdigest()
 
 
-def content_digest(path: Path) -> str:
+def content_digest(path: Path, salt: bytes = b"") -> str:
     """Identify a video under any name and time, by its size and by pieces from all along it."""
     with naming(path, "read"), path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
-        digest = hashlib.sha256(str(size).encode())
+        digest = hashlib.sha256(salt + str(size).encode())
         for piece in range(_PIECES):
             file.seek(piece * max(0, size - _PIECE_BYTES) // (_PIECES - 1))
             digest.update(file.read(_PIECE_BYTES))

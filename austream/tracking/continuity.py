@@ -82,12 +82,10 @@ def _write_detail(before: Floats, after: Floats, ratio: Floats, detail: Floats) 
 
 
 def _same_pixels(pictures: tuple[Picture, Picture], face: Crop) -> bool:
-    reach = face.step * face.width / 5  # to the eyes and the mouth
-    rows, columns = (
-        slice(max(0, int(centre - reach)), max(0, int(centre + reach))) for centre in face[1::-1]
-    )
-    before, after = (picture[rows, columns] for picture in pictures)
-    return bool(before.size) and cv2.norm(before, after, cv2.NORM_INF) <= _FROZEN_LEVELS
+    side = 2 * math.ceil(face.step * face.width / 5)  # to the eyes and the mouth
+    inner = Crop(round(face.x), round(face.y), 1.0, 0.0, side, side)
+    before, after = map(inner.cut, pictures)
+    return bool(cv2.norm(before, after, cv2.NORM_INF) <= _FROZEN_LEVELS)
 
 
 def _moved(before: MeshFit, after: MeshFit) -> float:

@@ -3,7 +3,6 @@
 import math
 from typing import Final
 
-import cv2
 import numpy as np
 
 from austream.arrays import Picture
@@ -23,7 +22,7 @@ class Detector:
 
     def detect(self, picture: Picture, view: Crop) -> list[Crop]:
         """Return a crop for the mesh around each face in one view of an RGB image."""
-        self._network.run_on(view.cut(picture, border=cv2.BORDER_CONSTANT), black=-1)
+        self._network.run_on(view.cut(picture, padded=True), black=-1)
         logits = self._network.outputs[1]()[0, :, 0].copy()
         hits = np.flatnonzero(logits > 0)
         hits = hits[np.argsort(-logits[hits])]

@@ -6,14 +6,13 @@ from typing import Final
 import numpy as np
 
 from austream.arrays import Floats, Picture
-from austream.imaging.crops import Crop
+from austream.imaging.crops import Crop, overview
 from austream.tracking.views import close_views, leaning, turned, views
 
 _EAGER_SECONDS: Final = 0.2  # after a loss, every frame is searched for this long
 _SECONDS_WHEN_EMPTY: Final = 0.1
 _SECONDS_WITH_ROOM: Final = 0.3
 _SECONDS_WHEN_FULL: Final = 1.0  # only to notice who else is in view
-_THUMBNAIL_SAMPLES: Final = 24
 _CHANGED_LEVELS: Final = 30
 _CHANGED_SHARE: Final = 0.04
 _DARK_LEVEL: Final = 20
@@ -68,9 +67,7 @@ class SearchSchedule:
 
     def _changed(self, picture: Picture) -> bool:
         """Tell whether the scene jumped since the last frame, as when a face cuts in."""
-        stride = max(1, min(picture.shape[:2]) // _THUMBNAIL_SAMPLES)
-        green = picture[:, :][::stride, ::stride, 1]
-        previous, self._thumbnail = self._thumbnail, green.astype(np.float32)
+        previous, self._thumbnail = self._thumbnail, overview(picture).astype(np.float32)
         if previous is None or previous.shape != self._thumbnail.shape:
             return False
         return bool((np.abs(self._thumbnail - previous) > _CHANGED_LEVELS).mean() > _CHANGED_SHARE)

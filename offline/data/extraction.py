@@ -73,10 +73,10 @@ class FeatureCache:
         with Progress("Extracting", total, "frames", quiet) as progress:
             if workers <= 1:
                 for entry in pending:
-                    progress.advance(self.fill(entry, threads=cores > 1))
+                    progress.advance(self.fill(entry, cores))
                 return entries
             with process_pool(workers) as pool:
-                futures = [pool.submit(self.fill, entry, workers < cores) for entry in pending]
+                futures = [pool.submit(self.fill, entry, cores // workers) for entry in pending]
                 try:
                     for future in as_completed(futures):
                         progress.advance(future.result())
@@ -93,7 +93,7 @@ class FeatureCache:
         digest = hashlib.sha256(key + recording.frames.astype(np.int64).tobytes()).hexdigest()
         return Extracted(recording, self.folder / f"{digest[:32]}.npz")
 
-    def fill(self, entry: Extracted, threads: bool) -> int:
+    def fill(self, entry: Extracted, cores: int) -> int:
         recording = entry.recording
         count = len(recording.frames)
         row_of = {n: row for row, n in enumerate(recording.frames.tolist())}
@@ -102,7 +102,7 @@ class FeatureCache:
         absolute, relative = np.zeros((2, sides, count, self.settings.size), np.float16)
         found, settled = np.zeros(count, bool), np.zeros(count, np.float32)
         for number, seen in watch(
-            recording.footage, set(row_of), self.settings, self._model, threads
+            recording.footage, set(row_of), self.settings, self._model, cores
         ):
             row = row_of.pop(number, None)
             if row is not None and seen:

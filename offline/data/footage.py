@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from austream.errors import AustreamError
 from austream.settings import NONE, Settings
-from austream.sources.frame import Frame
+from austream.sources.frame import Frame, Source
 from austream.sources.photo_file import read_photo
 from austream.sources.video import Video
 from austream.tables.sidecar import fingerprint
@@ -28,7 +28,12 @@ class Footage:
     def neutral(self) -> Path | None:
         return Settings(baseline=self.baseline).baseline_file
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    @property
+    def video(self) -> Path | None:
+        """The file whose frames these are just as they stand, if there is one."""
+        return None
+
+    def frames(self) -> Generator[Frame]:
         raise NotImplementedError
 
     def files(self) -> list[Path]:
@@ -51,7 +56,7 @@ class Stills(Footage):
 
     paths: tuple[Path, ...]
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    def frames(self) -> Generator[Frame]:
         for number, path in enumerate(self.paths, 1):
             yield Frame(read_photo(path), number, 0.0, str(path))
 
@@ -70,7 +75,7 @@ class NumberedPhotos(Footage):
     paths: dict[int, Path]
     rate: float
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    def frames(self) -> Generator[Frame]:
         for number, path in sorted(self.paths.items()):
             yield Frame(read_photo(path), number, (number - 1) / self.rate)
 
@@ -86,15 +91,23 @@ class Clip(Footage):
     moving = True
     path: Path
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
-        with closing(Video(self.path, threads=threads)) as video:
+    def frames(self) -> Generator[Frame]:
+        with closing(Video(self.path)) as video:
             yield from video
-        if video.problems:
-            # A lost frame would shift every later label.
-            raise AustreamError(f"{video.problems[0]}, so its labels cannot be matched to them")
+        check_whole(video)
+
+    @property
+    def video(self) -> Path | None:
+        return self.path
 
     def files(self) -> list[Path]:
         return [self.path]
+
+
+def check_whole(source: Source) -> None:
+    """A lost frame would shift every later label."""
+    if source.problems:
+        raise AustreamError(f"{source.problems[0]}, so its labels cannot be matched to them")
 
 
 @cache

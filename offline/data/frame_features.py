@@ -2,16 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import chain
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from austream.analysis.analyzer import Analyzer
 from austream.analysis.calibration import read_neutral
 from austream.analysis.estimator import frame_seconds
-from austream.analysis.stream import tracked
+from austream.analysis.first_pass import first_pass
+from austream.analysis.input import open_input
+from austream.analysis.loading import pipeline_for
+from austream.analysis.pipeline import Pipeline
+from austream.analysis.readings import Readings, by_face, in_whole_frames
+from austream.analysis.segments.job import Extras, for_tracking
+from austream.analysis.spool import Spooled, open_spool
 from austream.arrays import Floats, Picture
 from austream.baselines.rest import Rest, RestEstimator
 from austream.features.alignment import align
@@ -19,10 +26,14 @@ from austream.features.extractor import FeatureExtractor
 from austream.features.settings import FeatureSettings
 from austream.io.paths import is_photo
 from austream.model.file import load_model
+from austream.runtime.workers import ProcessCrew
 from austream.settings import MAX_FACES, NONE, RELIABLE, Settings
 from austream.sources.photo_file import read_photo
+from austream.tracking.face import NO_FACE
 from austream.tracking.lens import face_at
-from offline.data.footage import Footage, shared_finder
+from offline.data.footage import Footage, check_whole, shared_finder
+
+_FEATURES: Final = Extras(features=True)
 
 
 class Seen(NamedTuple):
@@ -36,11 +47,11 @@ def watch(
     wanted: Collection[int],
     settings: FeatureSettings,
     model: Path | None,
-    threads: bool,
+    cores: int,
 ) -> Iterator[tuple[int, Seen | None]]:
     """Yield the number of each frame that is wanted, or more, and its face if it has one."""
     if footage.moving:
-        return _follow(footage, wanted, model, threads)
+        return _follow(footage, wanted, model, cores)
     return _look(footage, settings, model)
 
 
@@ -50,31 +61,30 @@ def needs_model(footage: Footage) -> bool:
 
 
 def _follow(
-    footage: Footage, wanted: Collection[int], model_file: Path | None, threads: bool
+    footage: Footage, wanted: Collection[int], model_file: Path | None, cores: int
 ) -> Iterator[tuple[int, Seen | None]]:
     """The runtime has a rest for each AU. The heads share their features, so here there is one."""
-    model, finder = load_model(model_file), shared_finder()
-    analyzer = Analyzer(model, Settings(faces=MAX_FACES if footage.places else 1), finder=finder)
+    faces = MAX_FACES if footage.places else 1
+    pipeline = pipeline_for(for_tracking(Settings(model=model_file, faces=faces)))
+    model, finder, analyzer = pipeline.model, pipeline.finder, pipeline.analyzer(_FEATURES)
     reader, shape = analyzer.reader, (2, model.features.size)
     rests: dict[int, RestEstimator] = defaultdict(lambda: RestEstimator((*shape, 1)))
     kept: dict[int, tuple[int, Floats] | None] = {}
-    previous = None
-    for tracked_frame in chain.from_iterable(tracked(footage.frames(threads), analyzer, threads)):
-        frame, found = tracked_frame.frame, None
-        seconds, previous = frame_seconds(np.array([frame.timestamp]), previous), frame.timestamp
-        faces = tracked_frame.faces()
-        meant: int | None = 0
-        if place := footage.places.get(frame.number):
-            meant = face_at(place, np.reshape([face.pose[:3] for face in faces], (-1, 3)))
-        for n, face in enumerate(faces):
-            features = reader.extractor.extract(align(frame.picture, face.landmarks))
-            if n == meant:
-                found = face.id, features.astype(np.float16)
-            if face.quality.confidence >= RELIABLE:
-                activation = reader.activation(*reader.read_out(features))
-                rests[face.id].add_whole(seconds, activation[None], features[None])
-        if frame.number in wanted:
-            kept[frame.number] = found
+    latest: dict[int, float] = {}
+    with open_spool() as spool:
+        readings = Spooled(spool, reader.dtype)
+        _read(footage, pipeline, analyzer, readings, cores)
+        for block in in_whole_frames(readings):
+            for face_id, rows in by_face(block):
+                own = block[rows]
+                seconds = frame_seconds(own["timestamp"], latest.get(face_id))
+                seconds *= own["confidence"] >= RELIABLE
+                latest[face_id] = float(own["timestamp"][-1])
+                activation = reader.activation(own["outputs"], own["occlusion"])
+                rests[face_id].add_whole(seconds, activation, own["features"].astype(np.float32))
+            for own in np.split(block, np.flatnonzero(np.diff(block["number"])) + 1):
+                if (number := int(own["number"][0])) in wanted:
+                    kept[number] = _meant(own, footage.places.get(number))
     baselines = {face_id: estimator.rest() for face_id, estimator in rests.items()}
     if footage.neutral:
         neutral = reader.extractor.extract(read_neutral(footage.neutral, model, finder, "largest"))
@@ -86,6 +96,33 @@ def _follow(
             yield number, Seen(found[1], rest.values[..., 0], float(rest.trust[0]))
         else:
             yield number, found and Seen(found[1], found[1], 0.0)
+
+
+def _read(
+    footage: Footage, pipeline: Pipeline, analyzer: Analyzer, readings: Spooled, cores: int
+) -> None:
+    if not footage.video:
+        for _, block in analyzer.read(map(analyzer.track, footage.frames())):
+            readings.add(block)
+        readings.ids = analyzer.identities.settled_ids()
+        return
+    settings = pipeline.settings
+    with (
+        closing(ProcessCrew(cores, partial(pipeline_for, settings))) as crew,
+        open_input([footage.video], settings, crew, _FEATURES) as opened,
+    ):
+        if failure := first_pass(opened, pipeline, analyzer, readings).failure:
+            raise failure
+    check_whole(opened.source)
+
+
+def _meant(frame: Readings, place: tuple[float, ...] | None) -> tuple[int, Floats] | None:
+    """Return the id and the features of a frame's face."""
+    faces = frame[frame["face_id"] != NO_FACE]
+    row = face_at(place, faces["pose"][:, :3]) if place else 0
+    if row is None or not len(faces):
+        return None
+    return int(faces["face_id"][row]), faces["features"][row].copy()
 
 
 def _look(

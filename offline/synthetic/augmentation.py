@@ -46,7 +46,7 @@ class Altered(Stills):
             drawn.append((worn + occluder, hidden))
         return drawn
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    def frames(self) -> Generator[Frame]:
         random = np.random.default_rng([*self.seed, 1])
         for frame, (worn, _) in zip(super().frames(), self.accessories(), strict=True):
             mirrored = cv2.flip(frame.image, 1)
@@ -84,7 +84,7 @@ class MouthSwaps(Stills):
     The landmark network looks at the whole face, so a mouth moves its brows. These pairs show how.
     """
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    def frames(self) -> Generator[Frame]:
         photos = list(super().frames())
         fits = (shared_finder().find(photo.picture) for photo in photos)
         faces = {n: own[0].landmarks for n, own in enumerate(fits) if own}

@@ -31,7 +31,7 @@ class Rendered(Footage):
     first_is_neutral = True
     session: Session
 
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    def frames(self) -> Generator[Frame]:
         for number, picture in enumerate(self.session.pictures(), 1):
             yield Frame(picture, number, 0.0, str(self.session.portrait))
 

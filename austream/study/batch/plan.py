@@ -13,7 +13,7 @@ from austream.errors import AustreamError, UsageError
 from austream.io.paths import is_photo, mirrored_roots
 from austream.io.spelling import Speller
 from austream.io.text import counted, say
-from austream.settings import FACE_POSITIONS, FacePosition, Settings
+from austream.settings import FACE_POSITIONS, MAX_FACES, NONE, FacePosition, Settings
 from austream.study.batch.finding import find_sources
 from austream.study.manifest import Listing, read_manifest, session_of
 from austream.study.withdrawal import PHOTOS_NAME
@@ -67,6 +67,18 @@ class Task:
 
     def settings_of(self, person: Person) -> Settings:
         return replace(self.settings, face=person.place, baseline=person.listing.baseline)
+
+    @property
+    def settings_for_everyone(self) -> Settings:
+        """Of a recording with people: for tracking, and for the faces that no line claims."""
+        settings, first = self.settings, self.people[0]
+        if all(person.listing.baseline == NONE for person in self.people):
+            settings = replace(settings, baseline=NONE)
+        if self.photos:
+            return replace(settings, face=first.place)
+        # Who is on the left shows only once everyone has been seen.
+        placed = first.listing.face or first.place != Settings().face
+        return replace(settings, faces=MAX_FACES) if placed else settings
 
     def method(self) -> dict[str, Any]:
         if len(self.people) == 1:

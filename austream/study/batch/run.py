@@ -1,12 +1,13 @@
 """Runs a batch, and keeps its index true."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Final
 
+from austream.analysis.segments.job import SegmentJob
 from austream.errors import AustreamError, UsageError, naming
 from austream.io.locks import locked
 from austream.io.paths import without_folders
@@ -17,6 +18,7 @@ from austream.settings import Settings
 from austream.sinks.outputs import Outputs
 from austream.study.batch.plan import Plan, Task, make_plan, still_to_do
 from austream.study.batch.runners import ClusterRunner, LocalRunner, Runner
+from austream.study.batch.sharing import Work, share_out, units_of_work
 from austream.study.batch.work import Destination, analyze_recordings, start_up
 from austream.study.index import INDEX_NAME, Entry, read_index, write_index
 from austream.study.withdrawal import carried_over, delete_results, files_of
@@ -40,8 +42,6 @@ def run_batch(
         raise UsageError(
             "several recordings give several CSVs; name their folder, as in -o results/"
         )
-    if jobs is not None and (jobs < 1 or scheduler):
-        raise UsageError("--jobs takes 1 or more, and a cluster sets its own")
     plan = make_plan(inputs, manifest, settings)
     tasks = plan.tasks
     with _own_folder(results), ExitStack() as stack:
@@ -50,13 +50,13 @@ def run_batch(
         failures = _missing(plan, manifest)
         _announce(plan, manifest, results, outputs.quiet)
         to_do = [task for task in pending if task not in failures]
-        units = _units_of_work([task for task in tasks if task not in failures], to_do)
-        # A call uses threads only where there are cores to spare, which a cluster's are not.
-        cores = 1 if scheduler else jobs or core_count()
-        workers = max(1, min(cores, len(units)))
-        runner = stack.enter_context(
-            closing(ClusterRunner(scheduler) if scheduler else LocalRunner(workers))
+        units = units_of_work([task for task in tasks if task not in failures], to_do)
+        runner: Runner = (
+            ClusterRunner(scheduler) if scheduler else LocalRunner(jobs or core_count())
         )
+        stack.callback(runner.close)
+        first, last = share_out(units, runner.cores, results.absolute())
+        workers = min(1 if scheduler else runner.cores, len(first))
         if units:
             _start_workers(runner, units[0][0], workers, outputs.quiet)
 
@@ -71,7 +71,9 @@ def run_batch(
             delete_results(results, removed)
             earlier = {name: entry for name, entry in earlier.items() if not entry.removed}
         with Progress("Analysing", len(to_do), "recordings", outputs.quiet) as progress:
-            for task, failure in _analyze(runner, units, set(to_do), results, workers < cores):
+            # A cluster has no cores to spare.
+            cores = 1 if scheduler else runner.cores // max(workers, 1)
+            for task, failure in _analyze(runner, (first, last), set(to_do), results, cores):
                 failures |= {task: failure} if failure else {}
                 progress.advance(1)
     if not outputs.quiet:
@@ -152,49 +154,31 @@ def _tell_of_removed(results: Path, names: Sequence[str], prune: bool) -> None:
         say("Summaries and reports leave those out. To delete them, run this again with --prune.")
 
 
-def _units_of_work(tasks: Sequence[Task], pending: Sequence[Task]) -> list[tuple[Task, ...]]:
-    """Recordings that share a baseline go to one worker, so that each is decoded only once.
-
-    A recording of two people joins the recordings of both.
-    """
-    sharing: dict[tuple[str, str], list[Task]] = {}
-    for task in tasks:
-        for baseline in task.shared_baselines:
-            sharing.setdefault(baseline, []).append(task)
-    units, taken = [], set[Task]()
-    for task in pending:
-        if task not in taken:
-            unit = [task]
-            taken.add(task)
-            for member in unit:  # It grows meanwhile.
-                for baseline in member.shared_baselines:
-                    joining = [other for other in sharing.pop(baseline, []) if other not in taken]
-                    unit += joining
-                    taken.update(joining)
-            units.append(tuple(unit))
-    return units
-
-
 def _analyze(
-    runner: Runner,
-    units: Sequence[tuple[Task, ...]],
-    pending: set[Task],
-    results: Path,
-    threads: bool,
+    runner: Runner, rounds: Iterable[Sequence[Work]], pending: set[Task], results: Path, cores: int
 ) -> Iterator[tuple[Task, str | None]]:
     """Yield each pending task as it ends, with its failure."""
+    results = results.absolute()
 
-    def destinations(unit: Sequence[Task]) -> dict[str, Destination]:
-        paths = {task.name: results.absolute() / task.name for task in unit if task in pending}
-        return {name: Destination(path, bool(files_of(path))) for name, path in paths.items()}
+    def call(work: Work) -> Callable[[], object]:
+        if isinstance(work, SegmentJob):
+            return work.keep
+        paths = {task.name: results / task.name for task in work if task in pending}
+        destinations = {
+            name: Destination(path, any(map(Path.is_file, files_of(path))))
+            for name, path in paths.items()
+        }
+        return partial(analyze_recordings, work, results, destinations, cores)
 
-    calls = {unit: partial(analyze_recordings, unit, destinations(unit), threads) for unit in units}
-    for unit, outcome in runner.run(calls):
-        for task in filter(pending.__contains__, unit):
-            if isinstance(outcome, BaseException):
-                yield task, f"{task.source}: {outcome or repr(outcome)}"
-            else:
-                yield task, outcome.get(task.name)
+    for works in rounds:
+        for index, outcome in runner.run(dict(enumerate(map(call, works)))):
+            # A segment that failed is done again by its recording's own run.
+            unit = () if isinstance(work := works[index], SegmentJob) else work
+            for task in filter(pending.__contains__, unit):
+                if isinstance(outcome, BaseException):
+                    yield task, f"{task.source}: {outcome or repr(outcome)}"
+                else:
+                    yield task, outcome.get(task.name)
 
 
 def _start_workers(runner: Runner, task: Task, workers: int, quiet: bool) -> None:

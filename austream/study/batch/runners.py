@@ -16,9 +16,12 @@ Key = TypeVar("Key")
 
 _CRASHED: Final = "its worker process crashed"
 _CONNECT_SECONDS: Final = 10
+_LEAST_CLUSTER_CORES: Final = 2  # since more workers may join
 
 
 class Runner(Protocol):
+    cores: int
+
     def run(self, calls: Mapping[Key, Callable[[], Any]]) -> Iterator[tuple[Key, Any]]:
         """Yield each key with its call's value or exception, in the order they finish."""
 
@@ -26,11 +29,14 @@ class Runner(Protocol):
 
 
 class LocalRunner:
-    """Each worker has a pool to itself, since a crash breaks a whole pool."""
+    """Each worker has a pool to itself, since a crash breaks a whole pool.
 
-    def __init__(self, workers: int) -> None:
-        self._stack = ExitStack()
-        self._idle = [self._new_worker() for _ in range(workers)]
+    A worker's process starts only when it first gets a call.
+    """
+
+    def __init__(self, cores: int) -> None:
+        self.cores, self._stack = cores, ExitStack()
+        self._idle = [self._new_worker() for _ in range(cores)]
 
     def run(self, calls: Mapping[Key, Callable[[], Any]]) -> Iterator[tuple[Key, Any]]:
         waiting, retried = deque(calls), set()
@@ -83,7 +89,9 @@ class ClusterRunner:
         except (OSError, ValueError) as error:
             raise AustreamError(f"{address}: no Dask scheduler answers there") from error
         self._as_completed: Any = distributed.as_completed
-        if not self._client.nthreads():
+        threads = sum(self._client.nthreads().values())
+        self.cores = max(threads, _LEAST_CLUSTER_CORES)
+        if not threads:
             say(f"{address} has no workers yet; waiting for some.")
 
     def run(self, calls: Mapping[Key, Callable[[], Any]]) -> Iterator[tuple[Key, Any]]:

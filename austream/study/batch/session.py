@@ -1,24 +1,25 @@
 """Recordings of listed people. All are read before any is written, to share each person's rest."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from austream.analysis.input import open_input
 from austream.analysis.participant import Participant
 from austream.analysis.pipeline import Pipeline
-from austream.analysis.recording import Recording, open_spool
+from austream.analysis.recording import Recording
 from austream.analysis.seating import Seating
-from austream.analysis.stream import first_pass
+from austream.analysis.spool import open_spool
 from austream.baselines.rest import RestEstimator
 from austream.errors import AustreamError
 from austream.job import write_results
-from austream.settings import MAX_FACES, NONE, Settings
+from austream.runtime.crew import Crew
+from austream.settings import Settings
 from austream.sinks.csv_file import CsvFile, picture_start
 from austream.sources.frame import Kind
-from austream.sources.opening import open_source
 from austream.study.batch.plan import Person, Task
 from austream.study.manifest import session_of
 from austream.tables.columns import Columns
@@ -38,7 +39,6 @@ class _Read(NamedTuple):
     source: _Ended
     recording: Recording
     columns: Columns
-    failure: AustreamError | None
 
 
 class Session:
@@ -49,23 +49,22 @@ class Session:
         self._spool, self._read = open_spool(), dict[Task, _Read]()
         self._rests: dict[tuple[str, str], RestEstimator] = {}
 
-    def read(self, task: Task, threads: bool) -> None:
-        pipeline = self._load(_for_everyone(task))
-        analyzer = pipeline.analyzer()
+    def read(self, task: Task, crew: Crew, checkpoints: Path | None) -> None:
+        pipeline = self._load(task.settings_for_everyone)
         participants = [self._participant(task, person) for person in task.people]
         places = [person.place for person in task.people]
         seating = None if task.photos else Seating(places, task.settings.faces)
-        replay = pipeline.replay([task.source])
-        recording = Recording(analyzer, replay, self._spool, participants, seating)
-        with closing(open_source([task.source], task.settings, threads)) as source:
-            failure = first_pass(source, analyzer, recording, threads)
+        with open_input([task.source], pipeline.settings, crew, checkpoints=checkpoints) as opened:
+            recording = Recording(opened, pipeline, self._spool, participants, seating)
+        source = opened.source
         if seating and seating.doubt:
             source.problems.append(f"{source.name}: {seating.doubt}")
         ended = _Ended(source.kind, source.name, source.problems, picture_start(source))
-        self._read[task] = _Read(ended, recording, pipeline.columns(source.kind), failure)
+        self._read[task] = _Read(ended, recording, pipeline.columns(source.kind))
 
     def write(self, task: Task, path: Path, overwrite: bool) -> None:
-        source, recording, columns, failure = self._read.pop(task)
+        source, recording, columns = self._read.pop(task)
+        failure = recording.failure
         csv = CsvFile(
             path, columns, source, [task.source], task.method(), overwrite, task.recording
         )
@@ -87,15 +86,3 @@ class Session:
         key = session_of(person.listing.cells)
         participant.rest_estimator = self._rests.setdefault(key, participant.rest_estimator)
         return participant
-
-
-def _for_everyone(task: Task) -> Settings:
-    """Return the settings for tracking, and for the faces that no line claims."""
-    settings, first = task.settings, task.people[0]
-    if all(person.listing.baseline == NONE for person in task.people):
-        settings = replace(settings, baseline=NONE)
-    if task.photos:
-        return replace(settings, face=first.place)
-    # Who is on the left shows only once everyone has been seen.
-    placed = first.listing.face or first.place != Settings().face
-    return replace(settings, faces=MAX_FACES) if placed else settings

@@ -2,20 +2,20 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from austream.analysis.input import open_input
+from austream.analysis.loading import pipeline_for
+from austream.analysis.segments.job import SegmentJob
 from austream.errors import AustreamError, naming
+from austream.io.files import kept_if_interrupted
+from austream.runtime.crew import Crew
 from austream.settings import RUNNING, Settings
 from austream.sinks.outputs import Outputs
 from austream.study.batch.plan import Task
-from austream.tables.sidecar import read_sidecar, same_input
-
-if TYPE_CHECKING:
-    from austream.analysis.pipeline import Pipeline
-
-_thread = threading.local()  # A Dask worker may run several tasks at once.
+from austream.tables.sidecar import checkpoints_path, read_sidecar, same_input
 
 
 class Destination(NamedTuple):
@@ -41,13 +41,25 @@ def start_up(settings: Settings) -> str | None:
 
     compiling = threading.Event()
     on_first_compile(compiling.set)
-    _pipeline(settings).analyzer()
+    pipeline_for(settings).analyzer()
     fit_rigid(np.zeros((LANDMARK_COUNT, 3)))  # One kernel tells for all.
     return compiling_notice() if compiling.is_set() else None
 
 
+def segments_of(task: Task, results: Path) -> list[SegmentJob]:
+    """Return work that any workers can do ahead of `analyze_recordings`."""
+    settings = _settings_as_alone(task) or task.settings_for_everyone
+    checkpoints = checkpoints_path(results / task.name)
+    with (
+        suppress(AustreamError),  # The recording's own run will say what is wrong.
+        open_input([task.source], settings, checkpoints=checkpoints) as opened,
+    ):
+        return opened.jobs
+    return []
+
+
 def analyze_recordings(
-    tasks: Sequence[Task], destinations: Mapping[str, Destination], threads: bool
+    tasks: Sequence[Task], results: Path, destinations: Mapping[str, Destination], cores: int
 ) -> dict[str, str]:
     """Analyse one recording, or all that share baselines. Return the failures, by task name.
 
@@ -57,6 +69,10 @@ def analyze_recordings(
     from austream.study.batch.session import Session
 
     failures: dict[str, str] = {}
+
+    def crew_for(task: Task) -> Crew:
+        """Spare cores read photos. A video's segments have been shared out already."""
+        return Crew(cores if task.source.is_dir() else 1)
 
     @contextmanager
     def noting(task: Task) -> Iterator[None]:
@@ -71,15 +87,19 @@ def analyze_recordings(
         [task] = tasks
         with noting(task):
             outputs, method = destinations[task.name].outputs(task), task.method()
-            pipeline = _pipeline(settings)
-            outcome = run_job([task.source], pipeline, outputs, threads, method, task.recording)
+            pipeline = pipeline_for(settings)
+            kept = checkpoints_path(results / task.name)
+            with open_input([task.source], settings, crew_for(task), checkpoints=kept) as opened:
+                outcome = run_job(opened, pipeline, outputs, method, task.recording)
             if outcome.problems:
                 raise AustreamError("; ".join(outcome.problems))
         return failures
-    with closing(Session(_pipeline)) as session:
+    with closing(Session(pipeline_for)) as session, ExitStack() as stack:
         for task in sorted(tasks, key=lambda task: task.name):
+            if kept := checkpoints_path(results / task.name):
+                stack.enter_context(kept_if_interrupted(kept))
             with noting(task):
-                session.read(task, threads)
+                session.read(task, crew_for(task), kept)
         for task in tasks:
             if task.name not in failures and task.name in destinations:
                 with noting(task):
@@ -95,11 +115,3 @@ def _settings_as_alone(task: Task) -> Settings | None:
     settings = task.settings_of(task.people[0])
     at_once = settings.baseline == RUNNING or (task.photos and not task.shared_baselines)
     return settings if at_once else None
-
-
-def _pipeline(settings: Settings) -> "Pipeline":
-    from austream.analysis.pipeline import Pipeline
-
-    pipeline = Pipeline(settings, getattr(_thread, "pipeline", None))
-    _thread.pipeline = pipeline
-    return pipeline

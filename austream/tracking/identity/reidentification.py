@@ -12,7 +12,6 @@ from austream.imaging.crops import Crop
 from austream.tracking.finder import widths_apart
 from austream.tracking.identity.appearance import Descriptor, Gallery
 from austream.tracking.identity.track import Track
-from austream.tracking.mesh import MeshFit
 
 MAX_TRACKS: Final = 64  # the one unseen for longest is forgotten first
 # Distances up to which a face is a known person's: by its looks alone; where that person was
@@ -28,11 +27,11 @@ _LEAST_VOTES: Final = 2
 
 
 class Observation(NamedTuple):
-    fit: MeshFit
+    place: Crop
     descriptor: Descriptor
     clear: bool  # whether it is frontal, lit and whole enough to judge by
     time: float
-    hidden: frozenset[Part] = frozenset()  # only looked for where the face is in doubt
+    hidden: frozenset[Part]
 
 
 @dataclass(eq=False)
@@ -99,7 +98,7 @@ class Reidentifier:
         if len(self.known) >= MAX_TRACKS:
             del self.known[min(self.known, key=lambda track: self.known[track].last_seen)]
         track, gallery = Track(next(self._order)), Gallery(face.descriptor)
-        self.known[track] = Memory(gallery, face.clear, face.hidden, face.fit.next_crop, face.time)
+        self.known[track] = Memory(gallery, face.clear, face.hidden, face.place, face.time)
         return track
 
     def saw(self, track: Track, place: Crop, now: float) -> None:
@@ -131,7 +130,7 @@ class Reidentifier:
         return {
             track
             for track, memory in self.known.items()
-            if widths_apart(face.fit.next_crop, memory.place) < _NEARBY_WIDTHS
+            if widths_apart(face.place, memory.place) < _NEARBY_WIDTHS
         }
 
     def _lookalike(self, face: Observation, among: set[Track], within: float) -> Track | None:

@@ -4,58 +4,43 @@ import math
 from collections import deque
 from typing import Final
 
-from austream.tracking.continuity import Continuity, drifted
 from austream.tracking.identity.appearance import Gallery
-from austream.tracking.identity.liveness import Liveness
+from austream.tracking.identity.events import Move
 from austream.tracking.identity.reidentification import IN_PLACE, SAME_PERSON, Memory, Observation
 from austream.tracking.identity.track import Track
-from austream.tracking.mesh import MeshFit
 
 # How a face looks is learned only after this long, or a dissolve would be learned step by step.
 _PROBATION_SECONDS: Final = 4.0
 _STRANGE_SECONDS: Final = 0.6  # for which a followed face must look like someone else
-# Between looks at who a face is: at least, and at most while it looks familiar and changes little.
-_CHECK_SECONDS, _CALM_CHECK_SECONDS = 0.3, 3.0
 _FAMILIAR: Final = 0.65
 _LOOKS_TO_BE_SURE: Final = 3
 _FROZEN_SECONDS: Final = 3.0
 
 
 class Tracklet:
-    def __init__(self, number: int, track: Track, fit: MeshFit, now: float) -> None:
-        self.number, self.track, self.fit = number, track, fit
-        self.continuity, self._liveness = Continuity(), Liveness()
-        self._checked_fit, self._last_checked, self._next_check = fit, now, now
+    def __init__(self, number: int, track: Track, face: Observation) -> None:
+        self.number, self.track, self.place = number, track, face.place
         self._familiar_looks = 0  # in a row
-        self._latest = self._last_change = self._last_familiar = now
+        self._latest = self._last_change = self._last_familiar = face.time
         self._recent: deque[Observation] = deque()
+
+    @property
+    def familiar(self) -> bool:
+        return self._familiar_looks >= _LOOKS_TO_BE_SURE
 
     @property
     def frozen(self) -> bool:
         """Whether its very pixels stand still, as in a video call that hangs."""
         return self._latest - self._last_change >= _FROZEN_SECONDS
 
-    def move(self, fit: MeshFit, frozen: bool, now: float) -> None:
-        track = self.track
-        track.alive = track.alive or self._liveness.shows_life(fit.landmarks)
-        track.watched_seconds += now - self._latest
-        self.fit, self._latest = fit, now
-        if not frozen:
+    def move(self, move: Move, now: float) -> None:
+        self.track.alive |= move.shows_life
+        self.track.watched_seconds += now - self._latest
+        self.place, self._latest = move.place, now
+        if not move.frozen:
             self._last_change = now
-
-    def due_for_check(self, jumped: bool) -> bool:
-        now = self._latest
-        if not jumped and now < self._next_check:
-            return False
-        self._next_check = now + _CHECK_SECONDS
-        sure = self._familiar_looks >= _LOOKS_TO_BE_SURE and not jumped
-        lately = now - self._last_checked < _CALM_CHECK_SECONDS
-        if sure and lately and not drifted(self._checked_fit, self.fit):
-            if self._recent:  # The latest look still holds.
-                self._recent[-1] = self._recent[-1]._replace(time=now)
-            return False
-        self._checked_fit, self._last_checked = self.fit, now
-        return True
+        if move.unchanged and self._recent:
+            self._recent[-1] = self._recent[-1]._replace(time=now)
 
     def observe(self, face: Observation, memory: Memory) -> float | None:
         """Take in a clear look at the face. If it has become someone else, return since when."""
@@ -87,7 +72,7 @@ class Tracklet:
             self._last_familiar = face.time
 
     def hand_over(self, track: Track) -> None:
-        self.track, self._liveness, self._last_familiar = track, Liveness(), self._latest
+        self.track, self._last_familiar = track, self._latest
         self._recent.clear()
         self._familiar_looks = 0
 

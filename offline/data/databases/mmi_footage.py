@@ -23,13 +23,17 @@ _ROOM: Final = 0.6  # kept on each side of the face, in crops of the mesh
 
 @dataclass(frozen=True)
 class TurnedClip(Clip):
-    def frames(self, threads: bool = False) -> Generator[Frame]:
+    @property
+    def video(self) -> None:
+        return None
+
+    def frames(self) -> Generator[Frame]:
         with closing(super().frames()) as opening:
             trials = [
                 f.image for f in islice(opening, 0, _FRAMES_TRIED * _FRAMES_APART, _FRAMES_APART)
             ]
         turns, columns = _most_frontal(trials, shared_finder())
-        for frame in super().frames(threads):
+        for frame in super().frames():
             yield replace(frame, picture=_turned(frame.image, turns, columns))
 
 

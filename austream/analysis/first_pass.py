@@ -1,0 +1,77 @@
+"""Reduces an input's frames to readings: a video in segments, and all else frame by frame."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
+
+from austream.analysis.analyzer import Analyzer
+from austream.analysis.input import Input
+from austream.analysis.pipeline import Pipeline
+from austream.analysis.readings import Readings
+from austream.analysis.spool import Spooled
+from austream.errors import AustreamError
+from austream.runtime.threads import ahead
+from austream.sources.frame import Kind
+from austream.sources.photos import photo_threads
+from austream.tracking.face import TrackedFrame
+
+if TYPE_CHECKING:
+    from austream.sources.video import Video
+
+# Is told how many frames are read so far, and returns whether to read on.
+OnProgress: TypeAlias = Callable[[int], bool]
+
+
+class FirstPass(NamedTuple):
+    files: dict[int, str]  # of stills, by their number
+    failure: AustreamError | None  # what ended it early
+
+
+def read_on(_: int) -> bool:
+    return True
+
+
+def first_pass(
+    opened: Input,
+    pipeline: Pipeline,
+    analyzer: Analyzer,
+    readings: Spooled,
+    on_progress: OnProgress = read_on,
+) -> FirstPass:
+    files: dict[int, str] = {}
+    failure, frames = None, 0
+    try:
+        with closing(_blocks(opened, pipeline, analyzer, files)) as blocks:
+            for block, later in blocks:
+                readings.add(block)
+                frames += len(set(block["number"].tolist()))
+                if not on_progress(frames + later):
+                    break
+    except AustreamError as error:
+        failure = error
+    readings.ids = None if files else analyzer.identities.settled_ids()
+    return FirstPass(files, failure)
+
+
+def tracked_photos(opened: Input, analyzer: Analyzer) -> Generator[TrackedFrame]:
+    """One has nothing to do with the next, so threads can share them."""
+    return ahead(analyzer.track, opened.source, photo_threads(opened.crew.cores))
+
+
+def _blocks(
+    opened: Input, pipeline: Pipeline, analyzer: Analyzer, files: dict[int, str]
+) -> Generator[tuple[Readings, int]]:
+    def noted(tracked: TrackedFrame) -> TrackedFrame:
+        files[tracked.frame.number] = str(tracked.frame.file)
+        return tracked
+
+    if opened.jobs:
+        from austream.analysis.segments.joining import joined_readings  # Photos need no PyAV.
+
+        video = cast("Video", opened.source)
+        yield from joined_readings(video, opened.jobs, opened.crew, pipeline, analyzer)
+    elif opened.source.kind is Kind.PHOTOS:
+        with closing(tracked_photos(opened, analyzer)) as photos:
+            yield from ((block, 0) for _, block in analyzer.read(map(noted, photos)))
+    else:
+        yield from ((block, 0) for _, block in analyzer.read(map(analyzer.track, opened.source)))

@@ -1,0 +1,1 @@
+"""A video's first pass, in segments that any core or machine can take."""

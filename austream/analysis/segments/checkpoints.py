@@ -1,0 +1,67 @@
+"""Finished segments on the disk, from which a run that was killed goes on.
+
+They describe how people look, which is never to be stored. So each is encrypted with a key that
+is made from the video's own bytes, and says nothing to anyone who does not have the video.
+"""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Final
+
+import msgspec
+import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from austream import __version__
+from austream.analysis.segments.job import SegmentJob
+from austream.analysis.segments.pieces import Block, Closing, Opening, Piece
+from austream.arrays import Floats
+from austream.errors import AustreamError
+from austream.io.files import replace_file
+from austream.tables.sidecar import content_digest, describe, fingerprint
+
+_NONCE_BYTES: Final = 12
+
+
+class Checkpoint:
+    def __init__(self, folder: Path, job: SegmentJob) -> None:
+        """One that was made from anything else than this very job does not open."""
+        self._path = folder / f"{job.segment.span.start:.2f}"
+        made_from = __version__, fingerprint([job.video]), job.segment, job.extras
+        salt = repr((*made_from, describe(job.settings, photos=False))).encode()
+        key = content_digest(job.video, hashlib.sha256(salt).digest())
+        self._cipher = AESGCM(bytes.fromhex(key))
+
+    def load(self) -> list[Piece]:
+        try:
+            sealed = self._path.read_bytes()
+            content = self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+            opening, blocks, closing = _DECODER.decode(content)
+        except (OSError, ValueError, InvalidTag):
+            return []
+        return [opening, *blocks, closing]
+
+    def save(self, pieces: list[Piece]) -> None:
+        """Failing costs only the resuming."""
+        content, nonce = (
+            _ENCODER.encode((pieces[0], pieces[1:-1], pieces[-1])),
+            os.urandom(_NONCE_BYTES),
+        )
+        with suppress(OSError, AustreamError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(self._path, nonce + self._cipher.encrypt(nonce, content, None))
+
+
+def _packed(vector: Floats) -> tuple[str, bytes]:
+    return vector.dtype.str, vector.tobytes()
+
+
+def _unpacked(_: type, packed: Any) -> Floats:
+    return np.frombuffer(packed[1], packed[0])
+
+
+_ENCODER: Final = msgspec.msgpack.Encoder(enc_hook=_packed)
+_DECODER: Final = msgspec.msgpack.Decoder(tuple[Opening, list[Block], Closing], dec_hook=_unpacked)

@@ -1,0 +1,44 @@
+"""Tracks and reads one segment, knowing nothing of the others."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+
+from austream.analysis.pipeline import Pipeline
+from austream.analysis.segments.checkpoints import Checkpoint
+from austream.analysis.segments.job import SegmentJob
+from austream.analysis.segments.pieces import Block, Closing, Opening, Piece, seam_of
+from austream.sources.segments import RUN_IN_SECONDS
+from austream.sources.video import Video
+
+
+def pieces_of(job: SegmentJob, pipeline: Pipeline) -> Generator[Piece]:
+    """They are the same wherever and whenever this runs."""
+    if not job.checkpoints:
+        yield from _measured(job, pipeline)
+        return
+    checkpoint = Checkpoint(job.checkpoints, job)
+    if pieces := checkpoint.load():
+        yield from pieces
+        return
+    for piece in _measured(job, pipeline):
+        pieces.append(piece)
+        if isinstance(piece, Closing):
+            checkpoint.save(pieces)
+        yield piece
+
+
+def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
+    (entry, span), analyzer = job.segment, pipeline.analyzer(job.extras)
+    # The margin is for rounding, which must not cost the key frame.
+    first = span.start - 1.5 * RUN_IN_SECONDS * bool(entry)
+    with closing(Video(job.video, span._replace(start=first), entry)) as video:
+        for frame in video.until(span.start):
+            analyzer.track(frame)
+        if entry and video.damaged_after:  # It may come of beginning here.
+            return
+        last = video.latest
+        faces = analyzer.tracker.hand_over(last.timestamp) if last else []
+        yield Opening(seam_of(video), last.number if last else 0, faces)
+        for events, readings in analyzer.read(map(analyzer.track, video.until(span.end))):
+            yield Block(events, readings.tobytes())
+        yield Closing(seam_of(video), video.position, video.damaged_after)
