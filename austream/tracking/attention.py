@@ -30,20 +30,38 @@ class Attention:
         placed = lips, right_eye, left_eye, right_iris, left_iris
         self._placed = np.concatenate(placed)
         self._window_of = np.repeat([0, 1, 2, 1, 2], list(map(len, placed)))
+        self._unplaced = np.setdiff1d(np.arange(LANDMARK_COUNT), self._placed, assume_unique=True)
+        self._eyes = slice(len(lips), None)
         self._irises = np.array([right_iris, left_iris])
         self._lids = np.array([right_eye[:_LID_POINTS], left_eye[:_LID_POINTS]])
 
-    def refine(self, surface: Tensor, feature_map: Tensor) -> Floats:
-        """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input."""
+    def refine(self, surface: Floats, feature_map: Tensor, margin: int = 0) -> Floats | None:
+        """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input.
+
+        The map may lack a `margin` of those pixels. Return none if the heads would look there.
+        """
         heads, points = self._heads, np.empty((LANDMARK_COUNT, 3))
-        points[:SURFACE_COUNT] = surface().reshape(-1, 3)
+        points[:SURFACE_COUNT] = surface
         for region, window, patch in zip(self._regions, self._windows, heads.inputs, strict=True):
-            _attend(points, *region, feature_map()[0], window, patch()[0])
+            if (
+                not _attend(points, *region, feature_map()[0], margin, window, patch()[0])
+                and margin
+            ):
+                return None
         heads.run()
         refined = np.concatenate([output() for output in heads.outputs], axis=None)
         _place(refined, self._placed, self._window_of, self._windows, points)
         _sink_irises(self._irises, self._lids, points)
         return points
+
+    def carry(self, before: Floats, now: Floats) -> float:
+        """Move the points that the heads do not place along with the eyes.
+
+        Return how far any of the others has moved, the irises aside.
+        """
+        moves = (now - before)[self._placed[: -self._irises.size], :2]
+        now[self._unplaced, :2] += moves[self._eyes].mean(0)
+        return float(np.abs(moves).max())
 
 
 @kernel
@@ -72,17 +90,19 @@ def _attend(
     left: int,
     right: int,
     feature_map: Floats,
+    margin: int,
     window: Floats,
     patch: Floats,
-) -> None:
+) -> bool:
     """Resample the feature map around a region into `patch`, and note the map in `window`.
 
+    Return whether it kept clear of the map's rim, whose cells have seen past the input's edge.
     This stands in for MediaPipe's Landmarks2TransformMatrix and TransformTensorBilinear.
     """
     angle = math.atan2(points[right, 1] - points[left, 1], points[right, 0] - points[left, 0])
     cos, sin = math.cos(angle), math.sin(angle)
     cells, side = len(feature_map), len(patch)
-    stride = INPUT_SIDE / cells
+    stride = (INPUT_SIDE - 2 * margin) / cells
     low_u = low_v = math.inf
     high_u = high_v = -math.inf
     for i in region:
@@ -95,12 +115,12 @@ def _attend(
     # The heads answer in pixels of the trunk's input, so only the shift is scaled back.
     window[0, 0], window[0, 1], window[0, 2] = cos * step_u, -sin * step_v, stride * origin_x
     window[1, 0], window[1, 1], window[1, 2] = sin * step_u, cos * step_v, stride * origin_y
-
+    origin_x, origin_y, clear = origin_x - margin / stride, origin_y - margin / stride, True
     for row in range(side):
         for column in range(side):
             x = window[0, 0] * (column + 0.5) + window[0, 1] * (row + 0.5) + origin_x - 0.5
             y = window[1, 0] * (column + 0.5) + window[1, 1] * (row + 0.5) + origin_y - 0.5
-            out = patch[row, column]
+            out, clear = patch[row, column], clear and min(x, y) >= 1 and max(x, y) <= cells - 3
             if not (0 <= x <= cells - 1 and 0 <= y <= cells - 1):
                 for channel in range(len(out)):
                     out[channel] = 0
@@ -113,3 +133,4 @@ def _attend(
                 upper = a[channel] + across * (b[channel] - a[channel])
                 lower = c[channel] + across * (d[channel] - c[channel])
                 out[channel] = upper + down * (lower - upper)
+    return clear

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from austream.arrays import Floats, Picture
-from austream.imaging.crops import Crop
 from austream.runtime.kernels import kernel
 from austream.tracking.mesh import MeshFit, middle, thumbnail
 
@@ -17,8 +16,8 @@ _JUMP: Final = 0.04  # mean change in the logarithm of the thumbnail's detail
 _SUDDEN: Final = 2.5  # times the change of the frames before
 _MEMORY: Final = 0.5
 _WHEN_FOUND: Final = 0.15  # a face is often found while it moves, and that is no cut
+CALM: Final = 0.02  # the change of a face that has been followed for a while
 _SAME_SHAPE: Final = 0.008  # the landmarks' mean movement, as a share of the crop's side
-_STILL: Final = 0.003  # what the crop's own jitter can change in a still picture
 _DRIFT: Final = 0.06  # the portraits of two people differ by more
 _FROZEN_LEVELS: Final = 4  # by which an encoder may change a pixel of a still picture
 
@@ -33,20 +32,21 @@ class Continuity:
     """Of one face."""
 
     def __init__(self, usual: float = _WHEN_FOUND) -> None:
-        self._usual = usual
+        self._usual, self._memory = usual, 0.0  # The first real change replaces the guess.
 
-    def step(self, pictures: tuple[Picture, Picture], before: MeshFit, after: MeshFit) -> Step:
-        """Each fit is to one of the pictures, and the second was made from the first's crop."""
+    def step(self, earlier: Picture, before: MeshFit, after: MeshFit) -> Step:
+        """The first fit is to the `earlier` picture, and the second was made from its crop."""
         (change, _), usual = _change_of_detail(before.thumbnail, after.thumbnail), self._usual
-        step = Step(frozen=change < _STILL and _same_pixels(pictures, before.next_crop))
+        step = Step(frozen=cv2.norm(before.inner, after.inner, cv2.NORM_INF) <= _FROZEN_LEVELS)
         if change > _JUMP and _moved(before, after) > _SAME_SHAPE:
             # The crop may have jumped by itself, so look at one place in both pictures.
-            same_place = thumbnail(before.next_crop.cut(pictures[0]))
+            same_place = thumbnail(before.next_crop.cut(earlier))
             change, detail = _change_of_detail(same_place, after.thumbnail)
             # A movement gathers speed, and something that passes in front changes only a part.
             whole = bool(np.median(middle(detail)) > _JUMP / 2)
             step = Step(jumped=True, cut=whole and change > max(_JUMP, _SUDDEN * usual))
-        self._usual += (1 - _MEMORY) * (change - usual)
+        self._usual += (1 - self._memory) * (change - usual)
+        self._memory = _MEMORY
         return step
 
 
@@ -79,13 +79,6 @@ def _write_detail(before: Floats, after: Floats, ratio: Floats, detail: Floats) 
             detail[y, x] = abs(ratio[y, x] - light / (2 * _LIGHT_REACH + 1) ** 2)
             total += detail[y, x]
     return total / detail.size
-
-
-def _same_pixels(pictures: tuple[Picture, Picture], face: Crop) -> bool:
-    side = 2 * math.ceil(face.step * face.width / 5)  # to the eyes and the mouth
-    inner = Crop(round(face.x), round(face.y), 1.0, 0.0, side, side)
-    before, after = map(inner.cut, pictures)
-    return bool(cv2.norm(before, after, cv2.NORM_INF) <= _FROZEN_LEVELS)
 
 
 def _moved(before: MeshFit, after: MeshFit) -> float:

@@ -29,7 +29,7 @@ class Face:
 
 class TrackedFrame(NamedTuple):
     frame: Frame
-    fits: dict[int, MeshFit]  # by tracklet, of every face that may get an id in the end
+    fits: dict[int, MeshFit]  # by tracklet, of all faces, since any may get an id in the end
     ids: dict[int, int]  # of the tracklets that are analysed, as far as is known at this frame
     bystanders: int  # faces in view that are not analysed
     events: FrameEvents | None = None  # of a video

@@ -3,6 +3,7 @@
 import math
 from typing import Final, NamedTuple
 
+import cv2
 import numpy as np
 
 from austream.arrays import Floats, Image, Picture
@@ -21,6 +22,19 @@ _THUMBNAIL_BLOCK: Final = 12  # pixels
 _THUMBNAIL_STRIDE: Final = 3
 _MOST_PASSES: Final = 5
 _SETTLED: Final = 0.005  # of the crop's side, by which its edge may still move
+_INNER: Final = np.s_[58:134:2, 58:134:2, 1]
+_CARRIED_SECONDS: Final = 0.17  # after which the whole trunk runs again, whatever the face does
+_ALIKE: Final = 0.3  # standard deviations of the face's brightness
+_CALM_PIXELS: Final = 1.5  # of the crop, by which the lips, the lids and the brows may have moved
+
+
+class _Anchor(NamedTuple):
+    """The latest fit by the whole trunk, in its crop's pixels."""
+
+    surface: Floats
+    landmarks: Floats
+    thumbnail: Floats
+    time: float
 
 
 class MeshFit(NamedTuple):
@@ -28,6 +42,8 @@ class MeshFit(NamedTuple):
     logit: float  # the network's log odds that the crop shows a face
     next_crop: Crop
     thumbnail: Floats  # a coarse, grey copy of the crop
+    inner: Image  # some of its very pixels, from the eyes to the mouth
+    anchor: _Anchor | None = None  # while the face is calm, and its crop is held still
 
 
 def crop_around(x: float, y: float, face_size: float, roll: float) -> Crop:
@@ -42,18 +58,33 @@ def middle(thumbnail: Floats) -> Floats:
 
 class Mesh:
     def __init__(self) -> None:
-        self._trunk, self._attention = LandmarkNetwork("mesh_trunk"), Attention()
+        self._trunk, self._shallow = LandmarkNetwork("mesh_trunk"), LandmarkNetwork("mesh_shallow")
+        self._margin = (INPUT_SIDE - self._shallow.inputs[0]().shape[1]) // 2
+        self._attention = Attention()
 
     def fit(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Return the face in a crop, if it shows one."""
         pixels = crop.cut(picture)
-        self._trunk.run_on(pixels, black=0)
-        surface, face_logit, feature_map = self._trunk.outputs
-        if not (logit := face_logit().item()) > 0:
-            return None
-        landmarks = crop.to_image(self._attention.refine(surface, feature_map))
-        # The next crop comes from the refined points. Taken from the trunk's, it moves onsets.
-        return MeshFit(landmarks, logit, crop_around(*_extent(landmarks)), thumbnail(pixels))
+        return self._fit(pixels, crop, thumbnail(pixels))
+
+    def follow(self, picture: Picture, before: MeshFit, now: float) -> MeshFit | None:
+        """Return a face in the next frame. While it hardly changes, the deep layers are left out.
+
+        The heads still place the lips, the lids and the brows, and the rest is carried over.
+        """
+        crop, anchor, margin = before.next_crop, before.anchor, self._margin
+        pixels = crop.cut(picture)
+        coarse = thumbnail(pixels)
+        if anchor and now - anchor.time < _CARRIED_SECONDS and _alike(anchor.thumbnail, coarse):
+            self._shallow.run_on(pixels[margin:-margin, margin:-margin], black=0)
+            points = self._attention.refine(anchor.surface, self._shallow.outputs[0], margin)
+            if (
+                points is not None
+                and self._attention.carry(anchor.landmarks, points) < _CALM_PIXELS
+            ):
+                landmarks = crop.to_image(points)
+                return MeshFit(landmarks, before.logit, crop, coarse, pixels[_INNER].copy(), anchor)
+        return self._fit(pixels, crop, coarse, now)
 
     def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Fit until the crop holds still: a detector's is rough, and the landmarks follow it."""
@@ -61,11 +92,40 @@ class Mesh:
             if not (fit := self.fit(picture, crop)):
                 return None
             last, crop = crop, fit.next_crop
-            shift = math.hypot(crop.x - last.x, crop.y - last.y) / (crop.step * INPUT_SIDE)
-            turn = math.sin(crop.angle - last.angle)
-            if max(shift, abs(crop.step / last.step - 1) / 2, abs(turn) / 2) < _SETTLED:
+            if _apart(last, crop) < _SETTLED:
                 break
         return fit
+
+    def _fit(
+        self, pixels: Image, crop: Crop, coarse: Floats, now: float | None = None
+    ) -> MeshFit | None:
+        """With a time, a fit whose crop has settled becomes an anchor."""
+        self._trunk.run_on(pixels, black=0)
+        trunks_points, face_logit, feature_map = self._trunk.outputs
+        if not (logit := face_logit().item()) > 0:
+            return None
+        surface = trunks_points().reshape(-1, 3).copy()
+        points = self._attention.refine(surface, feature_map)
+        assert points is not None
+        landmarks, anchor = crop.to_image(points), None
+        # The next crop comes from the refined points. Taken from the trunk's, it moves onsets.
+        next_crop = crop_around(*_extent(landmarks))
+        if now is not None and _apart(crop, next_crop) < _SETTLED:
+            next_crop, anchor = crop, _Anchor(surface, points, coarse, now)
+        return MeshFit(landmarks, logit, next_crop, coarse, pixels[_INNER].copy(), anchor)
+
+
+def _apart(last: Crop, crop: Crop) -> float:
+    """Return by how much of a crop's side its edge has moved."""
+    shift = math.hypot(crop.x - last.x, crop.y - last.y) / (crop.step * INPUT_SIDE)
+    turn = math.sin(crop.angle - last.angle)
+    return max(shift, abs(crop.step / last.step - 1) / 2, abs(turn) / 2)
+
+
+def _alike(before: Floats, after: Floats) -> bool:
+    """Tell whether no part of a face has changed by much of its contrast."""
+    before, after = middle(before), middle(after)
+    return bool(cv2.norm(before, after, cv2.NORM_INF) < _ALIKE * cv2.meanStdDev(before)[1].item())
 
 
 def thumbnail(pixels: Image) -> Floats:

@@ -13,7 +13,10 @@ _EAGER_SECONDS: Final = 0.2  # after a loss, every frame is searched for this lo
 _SECONDS_WHEN_EMPTY: Final = 0.1
 _SECONDS_WITH_ROOM: Final = 0.3
 _SECONDS_WHEN_FULL: Final = 1.0  # only to notice who else is in view
-_CHANGED_LEVELS: Final = 30
+_SECONDS_WHEN_UNCHANGED: Final = 5.0
+_STIRRED_LEVELS: Final = 6  # of a cell's mean, which noise does not reach
+_CLOSE_UP_SHARE: Final = 0.2
+_CHANGED_LEVELS: Final = 20
 _CHANGED_SHARE: Final = 0.04
 _DARK_LEVEL: Final = 20
 _TURNED_EVERY: Final = 3  # searches
@@ -24,6 +27,7 @@ class SearchSchedule:
         self._last_search = self._last_loss = -math.inf
         self._searches = 0
         self._thumbnail: Floats | None = None
+        self._searched: dict[Crop, tuple[float, Floats]] = {}  # when, and what the scene was like
         self._leaning = 0.0  # of the latest face, since the next is likely to lie the same way
 
     @property
@@ -63,7 +67,26 @@ class SearchSchedule:
         if room and not rest:
             # Every other one shows the whole frame.
             due += _in_turn(turned([whole] if turn % 2 else others), turn // 2)
-        return due
+        return self._worth_a_look(due, picture, now, at_once=eager or changed)
+
+    def _worth_a_look(
+        self, due: list[Crop], picture: Picture, now: float, at_once: bool
+    ) -> list[Crop]:
+        """Leave out the views that have been searched lately, if they still show the same."""
+        scene = overview(picture).astype(np.float32) if self._thumbnail is None else self._thumbnail
+        self._searched = {
+            view: (then, earlier)
+            for view, (then, earlier) in self._searched.items()
+            if now - then < _SECONDS_WHEN_UNCHANGED and earlier.shape == scene.shape and not at_once
+        }
+        worth = [
+            view
+            for view in due
+            if view not in self._searched
+            or _may_show_a_newcomer(view, picture, np.abs(scene - self._searched[view][1]))
+        ]
+        self._searched |= dict.fromkeys(worth, (now, scene))
+        return worth
 
     def _changed(self, picture: Picture) -> bool:
         """Tell whether the scene jumped since the last frame, as when a face cuts in."""
@@ -71,6 +94,19 @@ class SearchSchedule:
         if previous is None or previous.shape != self._thumbnail.shape:
             return False
         return bool((np.abs(self._thumbnail - previous) > _CHANGED_LEVELS).mean() > _CHANGED_SHARE)
+
+
+def _may_show_a_newcomer(view: Crop, picture: Picture, change: Floats) -> bool:
+    """A view from further back is only for a face that fills much of the frame."""
+    reach, cell = view.step * view.width / 2, picture.shape[0] / len(change)
+    rows, columns = (
+        slice(max(0, int((centre - reach) / cell)), math.ceil((centre + reach) / cell))
+        for centre in (view.y, view.x)
+    )
+    from_further_back = 2 * reach > max(picture.shape[:2]) + 1
+    return bool(
+        (change[rows, columns] > _STIRRED_LEVELS).mean() > _CLOSE_UP_SHARE * from_further_back
+    )
 
 
 def _in_turn(views: list[Crop], turn: int) -> list[Crop]:

@@ -10,7 +10,7 @@ from austream.arrays import Floats, Picture
 from austream.facs.units import Part
 from austream.settings import FacePosition
 from austream.sources.frame import Frame
-from austream.tracking.continuity import Continuity, Step, drifted
+from austream.tracking.continuity import CALM, Continuity, Step, drifted
 from austream.tracking.face import TrackedFrame
 from austream.tracking.finder import Finder, is_among, widths_apart
 from austream.tracking.identity.appearance import Descriptor
@@ -62,7 +62,7 @@ class Tracker:
         self._last_picture, now = frame.picture, frame.timestamp
         for tracklet in self._identities.wanted:
             if fit := self._finder.mesh.fit(frame.picture, tracklet.place):
-                self._followed[tracklet.number] = _Followed(fit, now, (now, fit))
+                self._followed[tracklet.number] = _Followed(fit, now, (now, fit), Continuity(CALM))
 
     def hand_over(self, now: float) -> list[Arrival]:
         """Return the faces that are followed in the latest frame."""
@@ -86,10 +86,10 @@ class Tracker:
         if dark := self._schedule.dark:
             identities.wait_through_darkness(now)
         ids, bystanders = identities.conclude(now)
+        fits = {number: own.fit for number, own in self._followed.items()}
         self._followed = {own.number: self._followed[own.number] for own in identities.wanted}
         self._last_picture = picture
-        fits = {number: own.fit for number, own in self._followed.items()}
-        events = FrameEvents(now, cut, moves, self._arrivals, dark, list(fits))
+        events = FrameEvents(now, cut, moves, self._arrivals, dark, list(self._followed))
         return TrackedFrame(frame, fits, ids, bystanders, events)
 
     def _follow(self, picture: Picture, now: float) -> tuple[list[int], list[Move], list[MeshFit]]:
@@ -97,9 +97,9 @@ class Tracker:
         mesh, steps, cut, unknown = self._finder.mesh, {}, [], []
         for number, own in self._followed.items():
             crop = own.fit.next_crop
-            if not (fit := mesh.fit(picture, crop)):
+            if not (fit := mesh.follow(picture, own.fit, now)):
                 continue
-            step = own.continuity.step((self._last_picture, picture), own.fit, fit)
+            step = own.continuity.step(self._last_picture, own.fit, fit)
             if step.jumped or widths_apart(fit.next_crop, crop) > _MOVED_WIDTHS:
                 fit = mesh.fit(picture, fit.next_crop)
             if step.cut:
@@ -140,7 +140,7 @@ class Tracker:
         steady, unsteady = list[MeshFit](), list[MeshFit]()
         for earlier in self._tentative:
             if fit := self._finder.mesh.fit(picture, earlier.next_crop):
-                step = Continuity(usual=0).step((self._last_picture, picture), earlier, fit)
+                step = Continuity(usual=0).step(self._last_picture, earlier, fit)
                 (unsteady if step.cut else steady).append(fit)
         self._tentative = []
         return steady, unsteady

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import austream
-from austream.analysis import recording
+from austream.analysis import spool
 from austream.analysis.blinks import bridge_blinks
 from austream.analysis.smoothing import bilateral, forward_backward
 from austream.facs.units import code
@@ -81,8 +81,8 @@ def test_the_size_of_the_blocks_and_the_disk_change_no_value(monkeypatch):
     clip = write_video(Path("two.mp4"), [*frames[:60], scene(), *frames[60:], *frames])
     settings = austream.Settings(faces=2, pain=True, sides=True)
     whole = austream.analyze(clip, settings)
-    monkeypatch.setattr(recording, "_BLOCK_READINGS", 7)
-    monkeypatch.setattr(recording, "_IN_MEMORY_BYTES", 100)
+    monkeypatch.setattr(spool, "_BLOCK_READINGS", 7)
+    monkeypatch.setattr(spool, "_IN_MEMORY_BYTES", 100)
     in_pieces = austream.analyze(clip, settings)
     assert whole["AU45_c"][whole["success"] == 1].sum() == 6
     for name in whole.columns:

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -118,14 +117,14 @@ def test_a_stopped_run_leaves_whole_rows_and_can_be_redone(
 
 
 def test_frames_read_before_ctrl_c_get_their_rows(cli, long_clip, smile_clip, monkeypatch):
-    frames = count(1)
     with monkeypatch.context() as patch:
         patch.setattr(
             Progress,
-            "advance",
-            lambda *_: next(frames) == 40 and signal.raise_signal(signal.SIGINT),
+            "reach",
+            lambda _, frames: frames >= 40 and signal.raise_signal(signal.SIGINT),
         )
-        cli(long_clip, "-o", "out.csv", check=False).failed_with("interrupted", status=130)
+        ran = cli(long_clip, "-o", "out.csv", "--jobs", 1, check=False)
+    ran.failed_with("interrupted", status=130)
     assert row_count(Path("out.csv")) >= 40
     assert_stopped_cleanly(cli, Path("out.csv"), long_clip, smile_clip)
 

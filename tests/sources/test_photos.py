@@ -110,3 +110,11 @@ def test_a_giant_is_refused_from_its_header(cli):
         Path(name).write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", b""))
     cli("giant.png", check=False).failed_with("giant.png", "30000x30000", "210 million")
     cli("phone.png", check=False).failed_with("phone.png", "damaged")
+
+
+def test_photos_give_the_same_rows_on_one_core_and_on_several(cli):
+    titles = ["rest", "smile", "wince", "surprise", "glasses"] * 8
+    photos = [write_photo(Path(f"{n}.png"), still(title)) for n, title in enumerate(titles)]
+    alone, shared = (cli(*photos, "-o", "-", "--landmarks", "--jobs", n).out for n in (1, 3))
+    assert alone.count("\n") == 1 + len(photos)
+    assert alone == shared

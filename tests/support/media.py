@@ -8,6 +8,9 @@ import av
 import cv2
 import numpy as np
 
+CLOSED_GROUPS = {"g": "8", "bf": "2"}
+OPEN_GROUPS = {"g": "8", "bf": "3", "x264-params": "open-gop=1:b-adapt=0"}
+
 
 def write_video(
     path, frames, rate=30, times=None, codec="libx264", pixels="yuv420p", options=None, prepare=None
@@ -32,6 +35,17 @@ def write_video(
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     return path
+
+
+def damage(path, index, kind):
+    """Make a "cut" or a "hole" in the middle of a video's packet."""
+    with av.open(str(path)) as container:
+        packet = [packet for packet in container.demux(video=0) if packet.size][index]
+    content, at = bytearray(path.read_bytes()), packet.pos + packet.size // 2
+    content[at:] = (
+        b"" if kind == "cut" else bytes(packet.size // 4) + content[at + packet.size // 4 :]
+    )
+    path.write_bytes(content)
 
 
 def recoverable_frames(path):

@@ -42,9 +42,8 @@ class Identities:
         for tracklet in ended.values():
             tracklet.learn(self._known[tracklet.track])
         for move, tracklet in zip(moves, self.tracklets.values(), strict=True):
-            tracklet.move(move, now)
-            if move.look:
-                self._check(tracklet, move.look)
+            if look := tracklet.move(move, now):
+                self._check(tracklet, look)
             self._saw(tracklet, now)
 
     def admit(self, faces: Sequence[Observation], confirmed: bool) -> list[int | None]:

@@ -20,7 +20,7 @@ _FROZEN_SECONDS: Final = 3.0
 class Tracklet:
     def __init__(self, number: int, track: Track, face: Observation) -> None:
         self.number, self.track, self.place = number, track, face.place
-        self._familiar_looks = 0  # in a row
+        self._look, self._familiar_looks = face, 0  # the latest, and how many in a row
         self._latest = self._last_change = self._last_familiar = face.time
         self._recent: deque[Observation] = deque()
 
@@ -33,14 +33,20 @@ class Tracklet:
         """Whether its very pixels stand still, as in a video call that hangs."""
         return self._latest - self._last_change >= _FROZEN_SECONDS
 
-    def move(self, move: Move, now: float) -> None:
+    def move(self, move: Move, now: float) -> Observation | None:
+        """Return a look at the face, if who it is should be checked."""
         self.track.alive |= move.shows_life
         self.track.watched_seconds += now - self._latest
         self.place, self._latest = move.place, now
         if not move.frozen:
             self._last_change = now
+        self._look = move.look or self._look
+        # A segment's tracker has only ever seen the face like this, and so may not share a doubt.
+        if move.unchanged and not self.familiar:
+            return self._look._replace(place=move.place, time=now)
         if move.unchanged and self._recent:
             self._recent[-1] = self._recent[-1]._replace(time=now)
+        return move.look
 
     def observe(self, face: Observation, memory: Memory) -> float | None:
         """Take in a clear look at the face. If it has become someone else, return since when."""
