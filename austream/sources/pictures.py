@@ -14,6 +14,8 @@ from austream.imaging.crops import Crop, PlanarPicture
 from austream.sources.hdr import as_sdr, is_hdr
 
 _PLANAR_FORMATS: Final = frozenset(f"yuv{j}{n}p" for j in ("", "j") for n in (420, 422, 444))
+# FFmpeg's numbers for BT.601, and for none. HD's luma has darker lips than the grey of a photo.
+_GREY_LUMA: Final = (5, 6, 2)
 _STUDIO_BLACK, _STUDIO_WHITE, _NO_COLOUR = 16, 235, 128
 _STUDIO_GAIN: Final = 255 / (_STUDIO_WHITE - _STUDIO_BLACK)
 
@@ -106,7 +108,7 @@ class _DecodedPicture(PlanarPicture):
         black = 0 if full_range else _STUDIO_BLACK
         crop, (luma, *chroma) = self._turn.stored(crop, self.shape), self._planes
         image = crop.resample(luma, shape, black if padded else None)
-        if grey and not is_hdr(frame.color_trc):
+        if grey and frame.colorspace in _GREY_LUMA and not is_hdr(frame.color_trc):
             if not full_range:
                 image = cv2.addWeighted(image, _STUDIO_GAIN, image, 0, -black * _STUDIO_GAIN)
             return self._turn.upright(image)

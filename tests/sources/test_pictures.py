@@ -54,8 +54,7 @@ def test_any_crop_of_the_planes_is_that_crop_of_the_whole(name, options):
             own, whole = (
                 crop.cut(p, grey=grey, padded=padded) for p in (frame.picture, frame.image)
             )
-            # HD's luma weighs the colours otherwise than OpenCV's grey.
-            assert np.abs(own - whole.astype(int)).mean() < (9 if grey and "hd" in name else 3.5)
+            assert np.abs(own - whole.astype(int)).mean() < 3.5
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
