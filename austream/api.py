@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 from typing import Any, Final, Literal
 
 import cv2
@@ -39,10 +40,10 @@ def analyze(source: PathLike | Sequence[PathLike], settings: Settings = _DEFAULT
         columns = pipeline.columns(opened.source.kind)
         rows: list[Floats] = [np.empty((0, len(columns.names)))]
         files = []
-        with closing(stream.analyze(opened, pipeline)) as results:
-            for result in results:
-                rows.append(columns.rows(result))
-                files += columns.texts(result.frame) * len(rows[-1])
+        with closing(stream.analyze(opened, pipeline)) as blocks:
+            for results in blocks:
+                rows.append(columns.rows(*results))
+                files += columns.texts(*results)
     values = dict(zip(columns.names, np.concatenate(rows).T, strict=True))
     values[FILE] = np.array(files, object)
     table = Table({name: values[name] for name in columns.layout})
@@ -55,8 +56,11 @@ def iter_results(
 ) -> Iterator[FrameResult]:
     """Yield each frame's result, in order. A video's first comes once all of it is read."""
     pipeline, extras = Pipeline(settings), Extras(mesh=settings.landmarks)
-    with open_input(as_paths(source), settings, _crew(), extras) as opened:
-        yield from stream.analyze(opened, pipeline)
+    with (
+        open_input(as_paths(source), settings, _crew(), extras) as opened,
+        closing(stream.analyze(opened, pipeline)) as blocks,
+    ):
+        yield from chain.from_iterable(blocks)
     _raise_damage(opened.source, None)
 
 

@@ -38,9 +38,7 @@ def run_job(
     """Analyse one video, or any number of photos. `method` and `name` are for the JSON."""
     inputs, source, stopped = opened.paths, opened.source, False
     with ExitStack() as stack:
-        columns, tally = pipeline.columns(source.kind), Tally()
-        sinks: list[Sink] = []
-        csv = None
+        columns, csv = pipeline.columns(source.kind), None
         if outputs.output:
             csv = CsvFile(
                 outputs.output,
@@ -52,8 +50,7 @@ def run_job(
                 name,
             )
             stack.callback(csv.close, completed=False)
-            sinks.append(csv)
-        sinks += open_sinks(stack, outputs, columns, source, inputs)
+        sinks = open_sinks(stack, outputs, columns, source, inputs)
         unit = "photos" if source.kind is Kind.PHOTOS else "frames"
         progress = Progress(Path(source.name).name, source.expected_frames, unit, outputs.quiet)
         stack.enter_context(progress)
@@ -68,7 +65,7 @@ def run_job(
             return not stopped
 
         results = analyze(opened, pipeline, on_progress)
-        write_results(stack.enter_context(closing(results)), columns, [*sinks, tally])
+        tally = write_results(stack.enter_context(closing(results)), columns, csv, sinks)
         if stopped:
             raise KeyboardInterrupt
         if csv:
@@ -76,8 +73,21 @@ def run_job(
     return Outcome(source.name, source.kind, tally, source.problems)
 
 
-def write_results(results: Iterable[FrameResult], columns: Columns, sinks: Sequence[Sink]) -> None:
-    for result in results:
-        rows = columns.rows(result)
-        for sink in sinks:
-            sink.write(result, rows)
+def write_results(
+    blocks: Iterable[Sequence[FrameResult]],
+    columns: Columns,
+    csv: CsvFile | None,
+    sinks: Sequence[Sink] = (),
+) -> Tally:
+    tally = Tally()
+    for results in blocks:
+        rows, start = columns.rows(*results), 0
+        if csv:
+            csv.write(results, rows)
+        for result in results:
+            tally.count(result)
+            stop = start + (len(result.faces) or 1)
+            for sink in sinks:
+                sink.write(result, rows[start:stop])
+            start = stop
+    return tally

@@ -1,15 +1,14 @@
 """One frame in, its readings or its results out. Every route goes through here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Final
 
 import numpy as np
 
 from austream.analysis.estimator import AUEstimator
 from austream.analysis.participant import Participant
-from austream.analysis.readings import FaceReader, Readings, Sample
+from austream.analysis.readings import FaceReader, Readings
 from austream.analysis.segments.job import NO_EXTRAS, Extras
 from austream.baselines.rest import Rest
 from austream.errors import AustreamError, UsageError
@@ -17,6 +16,7 @@ from austream.features.alignment import AlignedFace
 from austream.model.au_set import AUSet
 from austream.model.model import Model
 from austream.results import FrameResult
+from austream.runtime.threads import ahead
 from austream.settings import NONE, Settings
 from austream.sources.frame import Frame
 from austream.tracking.face import TrackedFrame
@@ -27,7 +27,7 @@ from austream.tracking.identity.reidentification import MAX_TRACKS
 from austream.tracking.stills import StillsTracker
 from austream.tracking.tracker import Tracker
 
-_BLOCK_FRAMES: Final = 32
+_BLOCK_FRAMES, _BLOCK_PIXELS = 32, 10_000_000
 
 
 class Analyzer:
@@ -76,27 +76,25 @@ class Analyzer:
         self.tracker = self._new_tracker()
         self.tracker.take_over(frame)
 
-    def read(self, frames: Iterable[TrackedFrame]) -> Iterator[tuple[list[FrameEvents], Readings]]:
-        """Yield blocks. `face_id` is a tracklet's number, until the identities are settled."""
-        events, samples, failure = list[FrameEvents](), list[Sample](), None
-        try:
-            for tracked in frames:
-                events += filter(None, [tracked.events])
-                samples.append(self.reader.sample(tracked, tracked.fits))
-                if len(samples) == _BLOCK_FRAMES:
-                    yield events, self.reader.read(samples)
-                    events, samples = [], []
-        except AustreamError as error:
-            failure = error  # The frames before it still get their rows.
-        if samples:
-            yield events, self.reader.read(samples)
-        if failure:
-            raise failure
+    def read(
+        self, frames: Iterable[Frame], threads: int = 0
+    ) -> Generator[tuple[list[FrameEvents], Readings]]:
+        """Yield blocks. `face_id` is a tracklet's number, until the identities are settled.
+
+        Each step is done for a whole block in turn, which keeps its code in the processor's caches.
+        """
+
+        def read_block(block: list[Frame]) -> tuple[list[FrameEvents], Readings]:
+            tracked = list(map(self.track, block))
+            events = [own.events for own in tracked if own.events]
+            return events, self.reader.read([(own, own.fits) for own in tracked])
+
+        return ahead(read_block, _blocks(frames), threads)
 
     def measure(self, tracked: TrackedFrame) -> FrameResult:
         """Return a frame's result at once, from it and the frames before it."""
         frame, fits, results = tracked.frame, tracked.analysed(), []
-        readings = self.reader.read([self.reader.sample(tracked, fits)])
+        readings = self.reader.read([(tracked, fits)])
         for n, (face_id, fit) in enumerate(fits.items()):
             result = self.followed(face_id, frame.is_still).follow(readings[n : n + 1])
             results.append(replace(result, face=replace(result.face, landmarks=fit.landmarks)))
@@ -117,3 +115,20 @@ class Analyzer:
         given = self._given_rest if face_id == 0 else None
         estimator = AUEstimator(self.model, self.settings, self.reader, stills)
         return Participant(self.reader, estimator, given or (None if learns else self._no_rest))
+
+
+def _blocks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    block, pixels, failure = list[Frame](), 0, None
+    try:
+        for frame in frames:
+            block.append(frame)
+            pixels += frame.picture.shape[0] * frame.picture.shape[1]
+            if len(block) == _BLOCK_FRAMES or pixels >= _BLOCK_PIXELS:
+                yield block
+                block, pixels = [], 0
+    except AustreamError as error:
+        failure = error  # The frames before it still get their rows.
+    if block:
+        yield block
+    if failure:
+        raise failure

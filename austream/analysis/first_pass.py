@@ -10,10 +10,8 @@ from austream.analysis.pipeline import Pipeline
 from austream.analysis.readings import Readings
 from austream.analysis.spool import Spooled
 from austream.errors import AustreamError
-from austream.runtime.threads import ahead
-from austream.sources.frame import Kind
+from austream.sources.frame import Frame, Kind
 from austream.sources.photos import photo_threads
-from austream.tracking.face import TrackedFrame
 
 if TYPE_CHECKING:
     from austream.sources.video import Video
@@ -53,25 +51,21 @@ def first_pass(
     return FirstPass(files, failure)
 
 
-def tracked_photos(opened: Input, analyzer: Analyzer) -> Generator[TrackedFrame]:
-    """One has nothing to do with the next, so threads can share them."""
-    return ahead(analyzer.track, opened.source, photo_threads(opened.crew.cores))
-
-
 def _blocks(
     opened: Input, pipeline: Pipeline, analyzer: Analyzer, files: dict[int, str]
 ) -> Generator[tuple[Readings, int]]:
-    def noted(tracked: TrackedFrame) -> TrackedFrame:
-        files[tracked.frame.number] = str(tracked.frame.file)
-        return tracked
+    def noted(frame: Frame) -> Frame:
+        if frame.file is not None:
+            files[frame.number] = frame.file
+        return frame
 
     if opened.jobs:
         from austream.analysis.segments.joining import joined_readings  # Photos need no PyAV.
 
         video = cast("Video", opened.source)
         yield from joined_readings(video, opened.jobs, opened.crew, pipeline, analyzer)
-    elif opened.source.kind is Kind.PHOTOS:
-        with closing(tracked_photos(opened, analyzer)) as photos:
-            yield from ((block, 0) for _, block in analyzer.read(map(noted, photos)))
-    else:
-        yield from ((block, 0) for _, block in analyzer.read(map(analyzer.track, opened.source)))
+        return
+    # One photo has nothing to do with the next, so threads can share them.
+    threads = photo_threads(opened.crew.cores) if opened.source.kind is Kind.PHOTOS else 0
+    with closing(analyzer.read(map(noted, opened.source), threads)) as blocks:
+        yield from ((block, 0) for _, block in blocks)

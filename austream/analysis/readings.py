@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,13 +34,6 @@ ABSOLUTE, RELATIVE, ASYMMETRY, RELATIVE_ASYMMETRY = range(4)
 _EYES, _MOUTH = (list(Part).index(part) for part in (Part.EYES, Part.MOUTH))
 
 
-class Sample(NamedTuple):
-    """All that a reading takes from a frame's pixels."""
-
-    start: tuple[int, float, tuple[int, ...], int]  # the fields before `face_id`
-    faces: list[tuple[int, MeshFit, Floats]]  # each with its id and its features
-
-
 class FaceReader:
     def __init__(self, model: Model, settings: Settings, extras: Extras = NO_EXTRAS) -> None:
         self._model, self._settings = model, settings
@@ -67,22 +60,22 @@ class FaceReader:
         ]
         self.dtype = np.dtype(fields)
 
-    def sample(self, tracked: TrackedFrame, fits: Mapping[int, MeshFit]) -> Sample:
-        frame, extract = tracked.frame, self.extractor.extract
-        return Sample(
-            (frame.number, frame.timestamp, frame.picture.shape, tracked.bystanders),
-            [(n, fit, extract(align(frame.picture, fit.landmarks))) for n, fit in fits.items()],
+    def read(self, frames: Sequence[tuple[TrackedFrame, Mapping[int, MeshFit]]]) -> Readings:
+        """Each frame comes with the faces to read, by their ids."""
+        features = np.reshape(
+            [
+                self.extractor.extract(align(tracked.frame.picture, fit.landmarks))
+                for tracked, fits in frames
+                for fit in fits.values()
+            ],
+            (-1, 2, self.extractor.size),
         )
-
-    def read(self, samples: Sequence[Sample]) -> Readings:
-        every = [features for _, faces in samples for *_, features in faces]
-        measured = zip(*self.read_out(np.reshape(every, (-1, 2, self.extractor.size))), strict=True)
-        records = []
-        for start, faces in samples:
-            own = [
-                (*start, *self._of_face(Face.of(n, fit, start[2]), features, *next(measured)))
-                for n, fit, features in faces
-            ]
+        measured, records = zip(features, *self.read_out(features), strict=True), []
+        for tracked, fits in frames:
+            frame, shape = tracked.frame, tracked.frame.picture.shape
+            start = frame.number, frame.timestamp, shape, tracked.bystanders
+            faces = (Face.of(face_id, fit, shape) for face_id, fit in fits.items())
+            own = [(*start, *self._of_face(face, *next(measured))) for face in faces]
             records += own or [(*start, NO_FACE, *[0] * _FACE_FIELDS)]
         return np.array(records, self.dtype)
 

@@ -47,7 +47,7 @@ class Recording:
                     self._participants[face_id] = analyzer.participant(face_id, bool(self._files))
                 self._participants[face_id].learn_rest(block[rows])
 
-    def results(self) -> Iterator[FrameResult]:
+    def results(self) -> Iterator[list[FrameResult]]:
         window: Readings = np.zeros(0, self._readings.dtype)
         done = 0  # readings at the window's start, which are only context now
         for block in self._seated_blocks():
@@ -58,10 +58,11 @@ class Recording:
             if not self._files:
                 ready = min(ready, times.searchsorted(times[-1] - CONTEXT_SECONDS))
             if ready > done:
-                yield from self._results(window, done, int(ready))
+                yield list(self._results(window, done, int(ready)))
                 kept = ready if self._files else times.searchsorted(times[ready] - CONTEXT_SECONDS)
                 window, done = window[kept:], int(ready - kept)
-        yield from self._results(window, done, len(window))
+        if len(window):
+            yield list(self._results(window, done, len(window)))
 
     def _seated_blocks(self) -> Iterable[Readings]:
         return self._seating.renumbered(self._readings) if self._seating else self._readings

@@ -1,11 +1,13 @@
 """The entry point: picks a command, loads only that, and turns failures into one line."""
 
-import gc
+import atexit
 import importlib
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Final, NoReturn
 
 from austream import __version__
@@ -39,6 +41,8 @@ def main() -> NoReturn:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     prepare_process()
+    ending: list[int] = []
+    atexit.register(_leave_at_once, ending)  # As the first, it runs after all others.
     if sys.stdout and not sys.stdout.isatty():
         # A pipe on Windows has a code page that lacks most characters.
         sys.stdout = io.TextIOWrapper(
@@ -46,8 +50,17 @@ def main() -> NoReturn:
         )
     with native_logs_hidden():
         status = run(sys.argv[1:])
-    gc.freeze()  # Collecting them all on the way out would only keep the user waiting.
+    ending.append(status)
     sys.exit(status)
+
+
+def _leave_at_once(ending: list[int]) -> None:
+    """Taking numba and the networks apart would only keep the user waiting."""
+    for status in ending:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError, AustreamError):
+                stream.flush()
+        os._exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -1,6 +1,6 @@
 """Rows of numbers and text as lines of CSV."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from austream.io.text import quoted
 
@@ -13,6 +13,7 @@ class RowFormat:
         cells = ("{}" if places is None else f"%.{places}f" for places in decimals.values())
         self._template = ",".join(cells) + "\n"
 
-    def line(self, numbers: Sequence[float], texts: Sequence[str] = ()) -> str:
-        """NaN gives an empty cell."""
-        return (self._template % tuple(numbers)).replace("nan", "").format(*map(quoted, texts))
+    def lines(self, count: int, numbers: Iterable[float], texts: Iterable[str] = ()) -> str:
+        """Take the cells of so many rows, one row after another. NaN gives an empty cell."""
+        filled = self._template * count % tuple(numbers)
+        return filled.replace("nan", "").format(*map(quoted, texts))

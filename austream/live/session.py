@@ -73,7 +73,7 @@ class LiveSession:
                     result = self._analyzer.process(self._marked(frame))
                     rows = self._columns.rows(result)
                     if self._csv:
-                        self._csv.write(result, rows)
+                        self._csv.write([result], rows)
                     for sink in sinks:
                         sink.write(result, rows)
                     if state.calibrating and state.face and state.face.baseline == 1:

@@ -53,7 +53,7 @@ class LiveState:
     def write(self, result: FrameResult, rows: Floats) -> None:
         frame = result.frame
         self.latest, self.trouble = result, None
-        self.tally.write(result, rows)
+        self.tally.count(result)
         self._timings.append((frame.arrival, time.perf_counter() - frame.arrival))
         face = self.face
         if face and face.id != self.watched_id:

@@ -71,16 +71,16 @@ class CsvFile:
                     self._record["unproven_units"] = list(map(code, columns.unproven))
             self._lock = stack.pop_all()
 
-    def write(self, result: FrameResult, rows: Floats) -> None:
-        texts = self._columns.texts(result.frame)
-        lines = "".join(self._format.line(row, texts) for row in rows.tolist())
+    def write(self, results: Sequence[FrameResult], rows: Floats) -> None:
+        lines = self._format.lines(len(rows), rows.ravel().tolist(), self._columns.texts(*results))
         with naming(self.path, "write"):
             if self._file is None:
                 self._file = self._open()
                 lines = self._format.header + lines
             self._append(self._file, lines.encode())
         self._rows += len(rows)
-        self.tally.write(result, rows)
+        for result in results:
+            self.tally.count(result)
 
     def close(self, completed: bool) -> None:
         with self._lock:
@@ -126,7 +126,8 @@ class CsvFile:
                 written += file.write(content[written:]) or 0
         except OSError:
             if self._record:
-                file.truncate(self._length)  # A full disk must not leave half a row.
+                # A full disk must not leave half a row.
+                file.truncate(self._length + content.rfind(b"\n", 0, written) + 1)
             raise
         self._length += written
 

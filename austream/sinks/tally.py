@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from austream.arrays import Floats
 from austream.io.text import counted
 from austream.results import FrameResult
 from austream.settings import RELIABLE
@@ -20,7 +19,7 @@ class Tally:
     _faces: int = 0
     _untrusted: Counter[Flaw] = field(default_factory=Counter)
 
-    def write(self, result: FrameResult, rows: Floats) -> None:
+    def count(self, result: FrameResult) -> None:
         self.analysed += 1
         self.with_face += bool(result.faces)
         self.with_other_faces += bool(result.bystanders)

@@ -1,6 +1,8 @@
 """The columns of a result. The CSV, the streams and the Python API all take them from here."""
 
 import math
+from itertools import chain
+from operator import attrgetter
 from typing import Final
 
 import numpy as np
@@ -9,13 +11,13 @@ from austream.arrays import Floats
 from austream.facs.units import code
 from austream.io.text import path_cell
 from austream.model.au_set import AUSet
-from austream.model.postprocess import DECIMALS
+from austream.model.postprocess import DECIMALS, INTENSITY, PRESENCE, PROBABILITY
 from austream.results import FaceResult, FrameResult
 from austream.settings import Settings
-from austream.sources.frame import Frame
 from austream.tables.table import FILE
 from austream.tracking.openface import OPENFACE_POINTS
 
+_START_COLUMNS: Final = 5  # which a frame without a face has too
 _TIME_DECIMALS: Final = 6
 _POSITION_DECIMALS: Final = 1  # mm, and pixels
 
@@ -62,38 +64,50 @@ class Columns:
         self.names, self.decimals = tuple(decimals), tuple(decimals.values())
         self._scales = 10.0 ** np.array(self.decimals)
 
-    def rows(self, result: FrameResult) -> Floats:
-        """Return a rounded row for each face, or one row for none. NaN is an empty cell."""
-        frame = result.frame
-        rows = np.full((len(result.faces) or 1, len(self.names)), math.nan)
-        for row, face in zip(rows, result.faces, strict=False):
-            self._latest_id = face.id
-            start = frame.number, face.id, frame.timestamp, face.confidence, 1, *face.pose
-            np.concatenate([start, *self._measures(face)], out=row[: self._face_columns])
-        if not result.faces:
-            rows[0, :5] = frame.number, 0 if self.photos else self._latest_id, frame.timestamp, 0, 0
+    def rows(self, *results: FrameResult) -> Floats:
+        """Return a rounded row for each face, or one for a frame of none. NaN is an empty cell."""
+        starts, live, faces, found = list[tuple[float, ...]](), [], list[FaceResult](), []
+        for result in results:
+            frame = result.frame
+            for face in result.faces:
+                self._latest_id = face.id
+                found.append(len(starts))
+                starts.append((frame.number, face.id, frame.timestamp, face.confidence, 1))
+            if not result.faces:
+                starts.append(
+                    (frame.number, 0 if self.photos else self._latest_id, frame.timestamp, 0, 0)
+                )
+            faces += result.faces
+            if self.live:
+                cells = frame.clock_time, frame.dropped, frame.marker, frame.marker_label
+                live += [cells] * (len(result.faces) or 1)
+        rows = np.full((len(starts), len(self.names)), math.nan)
+        rows[:, :_START_COLUMNS] = starts
+        if faces:
+            rows[found, _START_COLUMNS : self._face_columns] = np.hstack(self._measures(faces))
         if self.live:
-            marker = frame.marker, frame.marker_label
-            rows[:, self._face_columns :] = frame.clock_time, frame.dropped, *marker
+            rows[:, self._face_columns :] = live
         return np.rint(rows * self._scales) / self._scales + 0.0  # Adding zero turns -0 into 0.
 
-    def texts(self, frame: Frame) -> list[str]:
-        """Return the cells of the columns that hold text."""
-        return [path_cell(frame.file)] if self.photos else []
+    def texts(self, *results: FrameResult) -> list[str]:
+        """Return each row's cell of text, which only photos have."""
+        if not self.photos:
+            return []
+        return [path_cell(own.frame.file) for own in results for _ in range(len(own.faces) or 1)]
 
-    def _measures(self, face: FaceResult) -> list[Floats | tuple[float, ...]]:
-        parts: list[Floats | tuple[float, ...]] = [
-            face.intensities[self._graded],
-            face.presences,
-            face.probabilities,
-            (face.baseline,),
+    def _measures(self, faces: list[FaceResult]) -> list[Floats]:
+        def each(name: str) -> Floats:
+            return np.array(list(map(attrgetter(name), faces)))
+
+        first, values = faces[0], each("values")
+        parts = [
+            np.fromiter(chain.from_iterable(face.pose for face in faces), float),
+            values[:, INTENSITY, self._graded],
+            values[:, PRESENCE],
+            values[:, PROBABILITY],
+            each("baseline"),
+            *(each(name) for name in ("sides", "gaze", "pain") if getattr(first, name) is not None),
         ]
-        if face.sides is not None:
-            parts.append(face.sides.ravel())
-        if face.gaze is not None:
-            parts.append(face.gaze)
-        if face.pain is not None:
-            parts.append((face.pain,))
-        if face.points is not None:
-            parts.append(face.points.T.ravel())
-        return parts
+        if first.points is not None:
+            parts.append(each("points").swapaxes(1, 2))
+        return [part.reshape(len(faces), -1) for part in parts]

@@ -102,7 +102,7 @@ def _read(
     footage: Footage, pipeline: Pipeline, analyzer: Analyzer, readings: Spooled, cores: int
 ) -> None:
     if not footage.video:
-        for _, block in analyzer.read(map(analyzer.track, footage.frames())):
+        for _, block in analyzer.read(footage.frames()):
             readings.add(block)
         readings.ids = analyzer.identities.settled_ids()
         return

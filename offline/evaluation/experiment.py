@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -79,4 +80,4 @@ class Experiment:
             file.write(self._format.header)
             self._files[method] = file
         rows = (np.column_stack(columns) + 0.0).tolist()  # Adding zero turns -0 into 0.
-        self._files[method].writelines(map(self._format.line, rows, texts))
+        self._files[method].writelines(map(partial(self._format.lines, 1), rows, texts))

@@ -106,7 +106,7 @@ class _Join:
             self._own = Video(self._path, self._span._replace(start=start), self._entry)
             for frame in islice(self._own.until(self._span.end), bool(self._latest)):
                 analyzer.take_over(frame)
-        for _, readings in analyzer.read(map(analyzer.track, self._own.until(segment.span.end))):
+        for _, readings in analyzer.read(self._own.until(segment.span.end)):
             yield self._counted(readings)
         return Closing(seam_of(self._own), self._own.position, self._own.damaged_after)
 

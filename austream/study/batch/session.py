@@ -70,7 +70,7 @@ class Session:
         )
         with ExitStack() as stack:
             stack.callback(csv.close, completed=False)
-            write_results(recording.results(), columns, [csv])
+            write_results(recording.results(), columns, csv)
             csv.close(completed=not failure)
         if failure or source.problems:
             raise failure or AustreamError("; ".join(source.problems))

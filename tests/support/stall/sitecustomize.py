@@ -7,21 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 GATES = Path(os.environ["STALL_GATES"])
-ROWS_BEFORE = 10
+LINES_BEFORE = 1 + 10
 
 
 class StallingFile(io.FileIO):
-    writes = 0
+    lines = 0
 
     def write(self, content):
-        self.writes += 1
-        if self.writes == ROWS_BEFORE + 1:
+        if self.lines < LINES_BEFORE:  # Like the system, it may take only a part.
+            content = b"".join(bytes(content).splitlines(True)[: LINES_BEFORE - self.lines])
+        elif self.lines == LINES_BEFORE:
             name = Path(str(self.name)).name
             held = GATES / f"{name}.{os.getpid()}"
             with suppress(FileNotFoundError):
                 (GATES / name).rename(held)  # Only the first to come finds the gate.
             while held.exists():
                 time.sleep(0.01)
+        self.lines += bytes(content).count(b"\n")
         return super().write(content)
 
 
