@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from austream.arrays import Floats, Image, Picture
-from austream.imaging.downsampling import block_means
 
 _OVERVIEW_SIDE: Final = 24  # cells along the shorter side
 
@@ -56,6 +55,8 @@ class Crop(NamedTuple):
         # Warping skips pixels, so a large face is averaged down first; otherwise noise gets in.
         factor = max(1, min(int(self.step * min(across, down)), *region.shape[:2]))
         if factor > 1:
+            from austream.imaging.downsampling import block_means  # Showing a frame needs no numba.
+
             region = block_means(region, factor)
         across, down = across / factor, down / factor
         # OpenCV puts whole coordinates at the centres of pixels.

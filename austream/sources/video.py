@@ -13,6 +13,7 @@ from austream.errors import Argument, AustreamError
 from austream.io.text import counted
 from austream.sources.decoding import Decoder, has_true_times, open_video
 from austream.sources.frame import WHOLE, Frame, Kind, Span, check_frame_size
+from austream.sources.pictures import Converter
 
 _DEFAULT_RATE: Final = Fraction(25)
 _LEAST_STEP: Final = Fraction(1, 10**6)
@@ -107,8 +108,6 @@ class Video:
         self._container.close()
 
     def _in_span(self) -> Generator[Frame]:
-        from austream.sources.pictures import Converter  # Planning segments needs no kernels.
-
         converter = Converter(self._stream.sample_aspect_ratio)
         for number, (timestamp, frame) in enumerate(self._timed(), 1):
             self.position = Position(number, timestamp)

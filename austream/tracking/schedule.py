@@ -67,10 +67,10 @@ class SearchSchedule:
         if room and not rest:
             # Every other one shows the whole frame.
             due += _in_turn(turned([whole] if turn % 2 else others), turn // 2)
-        return self._worth_a_look(due, picture, now, at_once=eager or changed)
+        return self._worth_a_look(due, picture, now, followed, at_once=eager or changed)
 
     def _worth_a_look(
-        self, due: list[Crop], picture: Picture, now: float, at_once: bool
+        self, due: list[Crop], picture: Picture, now: float, followed: list[Crop], at_once: bool
     ) -> list[Crop]:
         """Leave out the views that have been searched lately, if they still show the same."""
         scene = overview(picture).astype(np.float32) if self._thumbnail is None else self._thumbnail
@@ -83,7 +83,9 @@ class SearchSchedule:
             view
             for view in due
             if view not in self._searched
-            or _may_show_a_newcomer(view, picture, np.abs(scene - self._searched[view][1]))
+            or _may_show_a_newcomer(
+                view, picture, np.abs(scene - self._searched[view][1]), followed
+            )
         ]
         self._searched |= dict.fromkeys(worth, (now, scene))
         return worth
@@ -96,17 +98,22 @@ class SearchSchedule:
         return bool((np.abs(self._thumbnail - previous) > _CHANGED_LEVELS).mean() > _CHANGED_SHARE)
 
 
-def _may_show_a_newcomer(view: Crop, picture: Picture, change: Floats) -> bool:
+def _may_show_a_newcomer(
+    view: Crop, picture: Picture, change: Floats, followed: list[Crop]
+) -> bool:
     """A view from further back is only for a face that fills much of the frame."""
-    reach, cell = view.step * view.width / 2, picture.shape[0] / len(change)
-    rows, columns = (
-        slice(max(0, int((centre - reach) / cell)), math.ceil((centre + reach) / cell))
-        for centre in (view.y, view.x)
-    )
-    from_further_back = 2 * reach > max(picture.shape[:2]) + 1
-    return bool(
-        (change[rows, columns] > _STIRRED_LEVELS).mean() > _CLOSE_UP_SHARE * from_further_back
-    )
+    cell = picture.shape[0] / len(change)
+
+    def cells(crop: Crop) -> tuple[slice, ...]:
+        reach = crop.step * crop.width / 2
+        ends = ((centre - reach, centre + reach) for centre in (crop.y, crop.x))
+        return tuple(slice(*(max(0, round(end / cell)) for end in own)) for own in ends)
+
+    for face in followed:
+        change[cells(face)] = 0
+    stirred = change[cells(view)] > _STIRRED_LEVELS
+    from_further_back = view.step * view.width > max(picture.shape[:2]) + 1
+    return bool(stirred.sum() > _CLOSE_UP_SHARE * from_further_back * stirred.size)
 
 
 def _in_turn(views: list[Crop], turn: int) -> list[Crop]:
