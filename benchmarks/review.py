@@ -17,6 +17,8 @@ from benchmarks.inputs import MEGABITS, Inputs, fitted
 from benchmarks.timing import AUSTREAM, analysis, print_table
 
 _FRAMES, _JUMPS, _STEPS, _CORRECTIONS = 108_000, 60, 30, 5
+_OPENING, _OPENINGS = "the hour shows, from the command's start", 5
+_FIRST_FRAME_SHOWS = "() => document.getElementById('pictures').dataset.frame === '1'"
 _LOOK_MILLISECONDS = 1000  # at each episode
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Returns the seconds from an event to the paint of the frame that the cursor is then on.
@@ -41,23 +43,27 @@ def run(inputs: Inputs) -> None:
 
 
 def _measure(csv: Path) -> None:
-    timings = {}
+    timings = {_OPENING: []}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=_OFFLINE
         )
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        start = time.perf_counter()
-        command = [*AUSTREAM, "review", csv, "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = server.stdout.readline().strip()
-                page.goto(address)
-                page.wait_for_selector("#pictures[data-frame='1']")
-                timings["the hour shows, from the command's start"] = [time.perf_counter() - start]
-                timings |= _use(page)
-            finally:
-                server.terminate()
+        for _ in range(_OPENINGS):
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            start = time.perf_counter()
+            command = [*AUSTREAM, "review", csv, "--no-browser"]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+                try:
+                    address = server.stdout.readline().strip()
+                    page.goto(address)
+                    # It looks at each paint, where waiting for a selector looks ever more seldom.
+                    page.wait_for_function(_FIRST_FRAME_SHOWS)
+                    timings[_OPENING].append(time.perf_counter() - start)
+                    if len(timings[_OPENING]) == _OPENINGS:
+                        timings |= _use(page)
+                finally:
+                    server.terminate()
+                    page.close()
     rows = [
         (name, statistics.median(own), np.quantile(own, 0.95), max(own))
         for name, own in timings.items()

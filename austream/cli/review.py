@@ -3,6 +3,7 @@
 import threading
 import webbrowser
 from contextlib import closing, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,14 +81,16 @@ def _read_elan(study: "Study", given: Path) -> None:
 
 
 def _serve(study: "Study", port: int, open_browser: bool) -> None:
+    threading.Thread(target=study.warm_up, daemon=True).start()
     from austream.review.server import Server
 
-    threading.Thread(target=study.warm_up, daemon=True).start()
     server = Server(study, port)
     print(server.address, flush=True)
     say("Keep that address to yourself. Every change is saved at once, and Ctrl-C stops.")
     if open_browser:  # Some browsers return only when they are closed.
         opening = [server.single_use_address]
         threading.Thread(target=webbrowser.open, args=opening, daemon=True).start()
+    # The decoder loads while the CSV is parsed, which leaves the interpreter free.
+    threading.Thread(target=import_module, args=["austream.study.report.footage"]).start()
     with suppress(KeyboardInterrupt):
         server.run()

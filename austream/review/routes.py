@@ -183,10 +183,9 @@ def _review(recording: Recording) -> dict[str, Any]:
     state, applied = recording.state(), recording.result.applied
     timeline, lapsed = state.faces[0].timeline, dict(applied.lapsed)
     try:
-        recording.footage()
-        video = ""
+        quick_times, video = recording.footage().quick_times(), ""
     except AustreamError as error:
-        video = printable(error)
+        quick_times, video = [], printable(error)
 
     def position(frame: int) -> int:
         return int(timeline.frames.searchsorted(frame))
@@ -216,6 +215,7 @@ def _review(recording: Recording) -> dict[str, Any]:
             for step in state.review.steps
         ],
         "video": video,
+        "quickTimes": quick_times,
         "units": [{"name": name, "label": label_of(name)} for name in units],
         "faces": faces,
     }

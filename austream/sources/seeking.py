@@ -20,6 +20,7 @@ from austream.sources.video import Video, clock_may_restart, stored_time
 _TICK: Final = Fraction(1, 10**6)  # seconds; a CSV's times are rounded to it
 _NEAR_SECONDS: Final = 1.0  # up to which decoding on is quicker than seeking
 _BEFORE_JUMP_SECONDS: Final = 0.15  # in which every frame is decoded and kept, to step back
+_THREADS: Final = 8  # even on two cores, since a frame that is skipped takes up a thread too
 _KEPT_PIXELS: Final = 32 * 1920 * 1080
 _RETREATS: Final = (0, 1, 4, 16, 64)  # seconds; some containers seek to after what was asked
 
@@ -36,6 +37,7 @@ class FrameSeeker:
         self._path, self._replay = path, Replay(lambda: Video(path))
         self._container, self._stream = open_video(path)
         self._stream.codec_context.thread_type = "AUTO"
+        self._stream.codec_context.thread_count = _THREADS
         self._converter = Converter(self._stream.sample_aspect_ratio)
         self._kept: OrderedDict[int, av.VideoFrame] = OrderedDict()  # by microsecond
         self._frames: Generator[tuple[int, av.VideoFrame]] | None = None
@@ -55,6 +57,18 @@ class FrameSeeker:
     @property
     def seeks(self) -> bool:
         return self._origin is not None
+
+    def key_times(self) -> list[float]:
+        """Return the seconds of key frames, at most one a second, as far as the index has them."""
+        index, time_base = self._stream.index_entries, self._stream.time_base
+        if not (self.seeks and time_base and len(index)):
+            return []
+        times, first = [], index[0].timestamp
+        wanted = first
+        while (found := index.search_timestamp(wanted, backward=False)) >= 0:
+            times.append(float((index[found].timestamp - first) * time_base))
+            wanted = index[found].timestamp + math.ceil(1 / time_base)
+        return times
 
     def close(self) -> None:
         self._frames = None

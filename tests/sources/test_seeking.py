@@ -59,3 +59,9 @@ def test_any_frame_is_the_one_that_was_analysed(name, options, seeks, monkeypatc
         for index in [len(frames) - 1, 0, *jumps, *range(85, 60, -1), *range(35, 50)]:
             number, timestamp, image = frames[index]
             assert np.array_equal(seeker.image(number, timestamp), image), number
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.avi"])
+def test_key_times_are_those_of_the_key_frames(name):
+    with closing(FrameSeeker(write_video(Path(name), numbered(), options=B_FRAMES))) as seeker:
+        assert seeker.key_times() == pytest.approx(np.arange(0, COUNT, 40) / 30, abs=1e-3)

@@ -22,6 +22,7 @@ export class Desk extends EventTarget {
     const element = make("div", { id: "timeline", className: "timeline" });
     part("timeline").replaceWith(element);
     this.timeline = new Timeline(element, unpack(packed), true);
+    this.timeline.quickTimes = packed.review.quickTimes;
     this.timeline.onmove = () => this.dispatchEvent(new Event("move"));
     this.timeline.onchoose = () => this.dispatchEvent(new Event("choose"));
     this.#settle();

@@ -6,6 +6,8 @@ interface Review {
   steps: { text: string; lapsed: string; frame: number | null }[];
   /** Why there is no picture. */
   video: string;
+  /** Seconds whose frames take the least decoding, in order. */
+  quickTimes: number[];
   units: { name: string; label: string }[];
   faces: Record<number, { rest: number | null; lessons: number; codes: Record<number, Grades> }>;
 }

@@ -57,6 +57,10 @@ class Footage:
                     self._seekers.append(FrameSeeker(self._path))
                 self._seekers[1].image(*_stamp(timeline, position))
 
+    def quick_times(self) -> list[float]:
+        """Return moments whose frames take the least decoding."""
+        return self._seekers[0].key_times() if self._seekers else []
+
     def close(self) -> None:
         with self._preparing:
             while self._seekers:

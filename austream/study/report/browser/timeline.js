@@ -5,6 +5,7 @@ import { savePicture } from "./picture.js";
 import { locate, trackingText, valueText } from "./recording.js";
 
 const NARROWEST_SECONDS = 0.3;
+const MILLISECOND = 0.001;
 const OPEN_FACES = 4;
 
 /** @typedef {{face: Face, lanes: Lane[], canvas: HTMLCanvasElement, rows: HTMLElement[]}} Section */
@@ -22,6 +23,8 @@ export class Timeline {
   sections = [];
   /** Faces that the user opened or closed. @type {Map<number, boolean>} */
   opened = new Map();
+  /** A click within a pixel of one of these goes to it. @type {number[]} */
+  quickTimes = [];
   onmove = () => {};
   onchoose = () => {};
 
@@ -77,7 +80,11 @@ export class Timeline {
       hover: (place) => editing || this.go(frameAt(place), timeAt(place)),
       tap: (place, { target, offsetY }) => {
         const section = this.sections.find(({ canvas }) => canvas === target);
-        this.go(frameAt(place), timeAt(place));
+        const pixel = 1 / this.#axis.getBoundingClientRect().width;
+        const quick = this.quickTimes[locate(this.quickTimes, timeAt(place + pixel))];
+        const near = quick >= timeAt(place - pixel) && quick <= timeAt(place + pixel);
+        if (near) this.go(locate(this.recording.times, quick + MILLISECOND));
+        else this.go(frameAt(place), timeAt(place));
         if (section && editing)
           this.choose(section.face, section.lanes[Math.floor(offsetY / LANE) - 1]);
       },
