@@ -11,12 +11,14 @@ from benchmarks.inputs import Inputs
 
 NAMES = (
     "peer",
+    "cores",
     "start",
     "files",
     "routes",
     "live",
     "batch",
     "hour",
+    "commands",
     "study",
     "review",
     "extraction",

@@ -9,8 +9,7 @@ from benchmarks.floors import Floor, photos_floor, video_floor
 from benchmarks.inputs import MEGABITS, Inputs
 from benchmarks.timing import analysis, print_table, time_process
 
-_FRAMES, _ROUNDS = 1350, 3
-_STREAMED_MEGABITS = 4
+_FRAMES, _ROUNDS = 1350, 5
 _COLUMNS = (
     *("input", "frames", "decoding, ms", "networks, ms", "floor, s", "austream, s"),
     *("times the floor", "the same, past start-up", "peak MB"),
@@ -18,8 +17,7 @@ _COLUMNS = (
 
 
 def run(inputs: Inputs) -> None:
-    sizes = [*MEGABITS.items(), (1080, _STREAMED_MEGABITS)]
-    videos = [(f"{h}p, {rate} Mbit/s", inputs.sized(h, _FRAMES, rate), 1) for h, rate in sizes]
+    videos = [(f"{h}p, {rate} Mbit/s", inputs.sized(h, _FRAMES), 1) for h, rate in MEGABITS.items()]
     videos += [
         ("480p, three seconds", inputs.short(), 1),
         ("480p, no face", inputs.no_face(_FRAMES), 0),

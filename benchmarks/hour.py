@@ -1,7 +1,9 @@
-"""An hour of video: time and memory along the way, then its summary and its report."""
+"""An hour of video: time and memory along the way, then its report, its summary and its figure."""
 
 import time
+from contextlib import suppress
 
+import numpy as np
 import psutil
 
 from benchmarks.floors import video_floor
@@ -16,28 +18,22 @@ def run(inputs: Inputs) -> None:
     csv.unlink(missing_ok=True)
     start = time.perf_counter()
     process = psutil.Popen([*AUSTREAM, video, "-o", csv, "--overwrite", "--quiet"])
-    while not csv.exists():
-        time.sleep(0.1)
-    rows, lines, marked = [], 0, (0, time.perf_counter())
-    with csv.open("rb") as file:
-        while process.poll() is None:
-            megabytes = process.memory_info().rss >> 20
-            time.sleep(0.5)
-            lines += file.read().count(b"\n")
-            if lines >= (len(rows) + 1) * _FRAMES // _PARTS:
-                pace = 1000 * (time.perf_counter() - marked[1]) / (lines - marked[0])
-                rows.append((10 * (len(rows) + 1), pace, megabytes))
-                marked = lines, time.perf_counter()
-    seconds, floor = time.perf_counter() - start, video_floor(video).seconds
-    print_table(("up to minute", "ms a frame", "MB"), rows)
-    print(f"The hour takes {seconds:.0f} s, which is {seconds / floor:.2f} times its floor.")
+    samples = []
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            largest = max(own.memory_info().rss for own in (process, *process.children()))
+            samples.append(largest >> 20)
+        time.sleep(0.25)
+    seconds = time.perf_counter() - start
+    floor = video_floor(video).seconds
+    sixths = enumerate(map(max, np.array_split(samples, _PARTS)), 1)
+    print_table(("sixth of the run", "most MB in a process"), sixths)
+    print(f"The hour takes {seconds:.0f} s, which is {seconds / floor:.2f} times its floor.\n")
 
-    page = csv.with_suffix(".html")
-    report = time_process([*AUSTREAM, "report", csv, "-o", page, "--overwrite", "--quiet"])
-    summary = time_process(
-        [*AUSTREAM, "summarize", csv, "-o", inputs.folder / "summary.csv", "--overwrite", "--quiet"]
-    )
-    print(
-        f"The report takes {report.seconds:.1f} s and {page.stat().st_size / 1e6:.1f} MB; the "
-        f"summary, {summary.seconds:.1f} s."
-    )
+    commands = {"report": "hour.html", "summarize": "summary.csv", "plot": "hour.pdf"}
+    rows = []
+    for command, name in commands.items():
+        output = inputs.folder / name
+        timing = time_process([*AUSTREAM, command, csv, "-o", output, "--overwrite", "--quiet"])
+        rows.append((command, timing.seconds, round(timing.megabytes), output.stat().st_size / 1e6))
+    print_table(("command", "seconds", "MB", "MB written"), rows)

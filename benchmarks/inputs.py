@@ -13,7 +13,7 @@ from austream.arrays import Image
 # Bit rates by the frame's height: a webcam's, then what phones record. They set decoding's cost.
 MEGABITS = {480: 1.5, 720: 8, 1080: 16, 2160: 45}
 SHORT_FRAMES = 90
-_ENCODED_FRAMES = 450  # longer clips repeat these
+ENCODED_FRAMES = 450  # longer clips repeat these
 
 
 class Inputs:
@@ -31,9 +31,9 @@ class Inputs:
             itertools.chain.from_iterable(once() for _ in itertools.count()), count
         )
 
-    def sized(self, height: int, frames: int, megabits: float | None = None) -> Path:
-        """Return the clip at 16:9, or at 4:3 for 480p, by default at a camera's bit rate."""
-        width, megabits = 640 if height == 480 else height * 16 // 9, megabits or MEGABITS[height]
+    def sized(self, height: int, frames: int) -> Path:
+        """Return the clip at 16:9, or at 4:3 for 480p, at a camera's bit rate."""
+        width, megabits = 640 if height == 480 else height * 16 // 9, MEGABITS[height]
         name = f"{height}p_{megabits}"
         return self.repeated(
             self.encoded(name, lambda p: fitted(p, width, height), megabits=megabits), frames
@@ -68,7 +68,7 @@ class Inputs:
         self,
         name: str,
         change: Callable[[Image], Image],
-        frames: int = _ENCODED_FRAMES,
+        frames: int = ENCODED_FRAMES,
         source: Path | None = None,
         megabits: float = MEGABITS[480],
         key_frames: int = 250,

@@ -10,10 +10,11 @@ import austream
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side, time_process
 
-_LONG_FRAMES = 10_000
+ROUNDS = 5
 
 
-def run(inputs: Inputs) -> None:
+def mediapipe_command(inputs: Inputs) -> list[object]:
+    """It takes a video, and perhaps a file in which to save the landmarks."""
     environment = inputs.folder / "mediapipe"
     if not environment.exists():
         subprocess.run(["uv", "venv", "--quiet", "--python", "3.11", environment], check=True)
@@ -22,22 +23,25 @@ def run(inputs: Inputs) -> None:
             check=True,
         )
     python = environment / ("Scripts/python" if sys.platform == "win32" else "bin/python")
-    tracking = [python, Path(__file__).with_name("mediapipe_tracking.py")]
+    return [python, Path(__file__).with_name("mediapipe_tracking.py")]
+
+
+def run(inputs: Inputs) -> None:
+    tracking = mediapipe_command(inputs)
     saved = inputs.folder / "theirs.npy"
     silent = {"stderr": subprocess.DEVNULL}
     time_process([*tracking, inputs.clip, saved], **silent)
     time_process(analysis(inputs.clip, inputs.output))
 
-    def row(video: Path, rounds: int) -> tuple[object, ...]:
+    def row(name: str, video: Path) -> tuple[object, ...]:
         theirs, ours = side_by_side(
-            [*tracking, video], analysis(video, inputs.output), rounds=rounds, **silent
+            [*tracking, video], analysis(video, inputs.output), rounds=ROUNDS, **silent
         )
         frames = f"{len(austream.read_csv(inputs.output)):,}"
-        ratio = theirs.seconds / ours.seconds
-        return frames, theirs.seconds, ours.seconds, ratio, round(ours.megabytes)
+        return name, frames, theirs.seconds, ours.seconds, theirs.seconds / ours.seconds
 
-    rows = row(inputs.clip, rounds=7), row(inputs.repeated(inputs.clip, _LONG_FRAMES), rounds=3)
-    print_table(("frames", "mediapipe, s", "austream, s", "times as fast", "peak MB"), rows)
+    rows = row("the clip", inputs.clip), row("720p", inputs.sized(720, 1350))
+    print_table(("input", "frames", "mediapipe, s", "austream, s", "times as fast"), rows)
 
     results = austream.iter_results(inputs.clip, austream.Settings(landmarks=True))
     pairs = [

@@ -2,12 +2,10 @@
 
 import sys
 
-from benchmarks.floors import video_floor
 from benchmarks.inputs import Inputs
 from benchmarks.timing import analysis, print_table, side_by_side
 
 _ANALYZE = "import sys, austream; austream.analyze(sys.argv[1])"
-_LEAVE = "; import os; os._exit(0)"
 _OWN_LOOP = """
 import sys, av, austream
 analyzer = austream.FrameAnalyzer(channels="rgb")
@@ -25,13 +23,12 @@ def run(inputs: Inputs) -> None:
         ),
         "with --overlay": analysis(clip, output, "--overlay", output.with_suffix(".mp4")),
         "austream.analyze": [sys.executable, "-c", _ANALYZE, clip],
-        "the same, without Python's exit": [sys.executable, "-c", _ANALYZE + _LEAVE, clip],
+        "with --baseline running": analysis(clip, output, "--baseline", "running"),
         "FrameAnalyzer in one loop": [sys.executable, "-c", _OWN_LOOP, clip],
     }
-    timings = side_by_side(*commands.values(), rounds=5)
-    floor = video_floor(clip)
+    timings = side_by_side(*commands.values(), rounds=3)
     rows = [
-        (name, t.seconds, t.seconds / timings[0].seconds, t.seconds / floor.seconds)
+        (name, t.seconds, t.seconds / timings[0].seconds)
         for name, t in zip(commands, timings, strict=True)
     ]
-    print_table(("route", "seconds", "times the command line", "times the floor"), rows)
+    print_table(("route", "seconds", "times the command line"), rows)

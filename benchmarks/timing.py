@@ -17,7 +17,7 @@ AUSTREAM = [sys.executable, "-m", "austream"]
 
 class Timing(NamedTuple):
     seconds: float
-    megabytes: float  # the most in use at once, children included
+    megabytes: float  # the most in use by any one process, among it and its children
 
 
 def time_process(command: Sequence[object], **options: object) -> Timing:
@@ -30,7 +30,7 @@ def time_process(command: Sequence[object], **options: object) -> Timing:
     waiter.start()
     while waiter.is_alive():
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+            peak = max(peak, *(p.memory_info().rss for p in (process, *process.children())))
         waiter.join(0.25)
     [(status, elapsed)] = seconds
     if status:
