@@ -31,14 +31,12 @@ def run(inputs: Inputs) -> None:
     folder = inputs.folder / "features"
     if not folder.exists():
         _invent_features(folder)
-    jobs = ("train", 1), ("train", 10), ("leave one subject out", 1)
-    timings = (
-        time_process([sys.executable, "-m", __name__, folder, job, copies]) for job, copies in jobs
-    )
-    rows = (
-        (job, f"{copies * _SUBJECTS * _FRAMES:,}", round(t.seconds), round(t.megabytes))
-        for (job, copies), t in zip(jobs, timings, strict=True)
-    )
+    timings = {
+        job: time_process([sys.executable, "-m", __name__, folder, job])
+        for job in ("train", "leave one subject out")
+    }
+    frames = f"{_SUBJECTS * _FRAMES:,}"
+    rows = [(job, frames, round(t.seconds), round(t.megabytes)) for job, t in timings.items()]
     print_table(("job", "frames", "seconds", "peak MB"), rows)
 
 
@@ -68,9 +66,9 @@ def _invent_features(folder: Path) -> None:
         )
 
 
-def _work(folder: Path, job: str, copies: int) -> None:
+def _work(folder: Path, job: str) -> None:
     entries = []
-    for path in sorted(folder.glob("*.npz")) * copies:
+    for path in sorted(folder.glob("*.npz")):
         labels = Labels.uncoded(_FRAMES)
         for unit, grades in zip(CODED, np.load(path)["grades"].T, strict=True):
             labels.set(slice(None), unit, grades)
@@ -96,4 +94,4 @@ def _work(folder: Path, job: str, copies: int) -> None:
 
 if __name__ == "__main__":
     with one_blas_thread():
-        _work(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
+        _work(Path(sys.argv[1]), sys.argv[2])

@@ -24,6 +24,9 @@ class Crew:
     def helpers(self, jobs: int) -> list[Helper]:
         return [lambda work, job: work(job)] * (min(self.cores, jobs) - 1)
 
+    def close(self) -> None:
+        """Stop the helpers at once, where that can be done."""
+
 
 ALONE: Final = Crew()
 
@@ -38,7 +41,8 @@ class Shift(Generic[Job, Value]):
         own_work: Callable[[Job], Generator[Value]],
         helpers_work: Callable[[Job], Iterable[Value]],
     ) -> None:
-        self._jobs, self._own_work, helpers = jobs, own_work, crew.helpers(len(jobs))
+        self._crew, self._jobs, self._own_work = crew, jobs, own_work
+        helpers = crew.helpers(len(jobs))
         self._values = [deque[Value]() for _ in jobs]
         self._ended: set[int] = set()
         self._reading, self._begun, self._ahead = 0, 1, _JOBS_AHEAD * (1 + len(helpers))
@@ -77,6 +81,7 @@ class Shift(Generic[Job, Value]):
 
     def close(self) -> None:
         self._read(len(self._jobs))
+        self._crew.close()
         for thread in self._threads:
             thread.join()
 

@@ -44,6 +44,7 @@ class ProcessCrew(Crew):
         return self._helpers[:wanted]
 
     def close(self) -> None:
+        self._helpers.clear()
         self._stack.close()
 
     def _start_helper(self) -> Helper:
@@ -52,7 +53,7 @@ class ProcessCrew(Crew):
         process = context.Process(target=_serve, args=(lifeline, theirs, self._warm_up))
         process.start()
         theirs.close()
-        for end in (held_end.close, process.kill):
+        for end in (held_end.close, process.join, process.kill):
             self._stack.callback(end)
 
         def helper(work: Callable[[Any], Iterable[Any]], job: Any) -> Iterator[Any]:

@@ -70,7 +70,7 @@ class GroupInputs:
     def __call__(self, features: Floats) -> Floats:
         parts = []
         for (basis, _), whitening in zip(self._halves, self._whitenings, strict=True):
-            parts.append(_suppressed(features[:, basis.columns], basis))
+            parts.append(_suppressed(features.take(basis.columns, 1), basis))
             if whitening is not None:
                 parts.append(basis(features) @ whitening)
         return np.hstack(parts) if parts else features

@@ -15,10 +15,10 @@ from austream.features.halves import HALVES, Half
 from austream.model.model import Linear
 from offline.learning.censoring import Rows
 from offline.learning.moments import Moments
-from offline.learning.parallel import in_parallel
+from offline.learning.parallel import in_parallel, streamed
 from offline.learning.regression import HeadFit, Method, Part, fit_head
 from offline.training.bases import GroupInputs
-from offline.training.dataset import Block, Dataset
+from offline.training.dataset import Block, Chunk, Dataset
 from offline.training.plan import Plan
 
 _IN_MEMORY_BYTES: Final = 2**28
@@ -124,11 +124,18 @@ class _Problem:
         return moments
 
     def _rows(self, part_of: dict[int, int]) -> Iterator[Rows]:
-        for block, part in part_of.items():
-            for chunk in self._dataset.chunks(self._blocks[block], self._head):
-                absent = self._dataset.values(chunk.labels)[:, self._tasks] == 0
-                weights: Floats = (absent * chunk.weights[:, None]).astype(np.float32)
-                yield Rows(self._inputs(chunk.features), weights, part)
+        def rows_of(placed: tuple[Chunk, int]) -> Rows:
+            chunk, part = placed
+            absent = self._dataset.values(chunk.labels)[:, self._tasks] == 0
+            weights: Floats = (absent * chunk.weights[:, None]).astype(np.float32)
+            return Rows(self._inputs(chunk.features), weights, part)
+
+        chunks = (
+            (chunk, part)
+            for block, part in part_of.items()
+            for chunk in self._dataset.chunks(self._blocks[block], self._head)
+        )
+        return streamed(rows_of, chunks)
 
 
 class _RowSpool:
@@ -140,7 +147,7 @@ class _RowSpool:
         with naming(tempfile.gettempdir(), "keep the rows to train on"):
             for features, weights, part in rows:
                 self._shapes.append((features.shape, weights.shape, part))
-                self._file.write(features.tobytes())
+                self._file.write(np.ascontiguousarray(features).data)
                 self._file.write(weights.tobytes())
 
     def read(self) -> Iterator[Rows]:

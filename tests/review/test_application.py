@@ -234,3 +234,16 @@ def test_another_sites_page_gets_nothing_even_with_the_key(browser, pair, serve)
         )
     assert not loaded
     assert not pair.with_suffix(".review.json").exists()
+
+
+def test_a_click_within_a_pixel_of_a_key_frame_goes_to_it(cli, page, serve):
+    write_video(Path("long.mp4"), [scene(size=(64, 48))] * 6000, options={"g": "1000"})
+    cli("long.mp4", "-o", "out.csv")
+    axis = opened(page, serve("out.csv")).locator(".axis").bounding_box()
+    middle, y = axis["x"] + axis["width"] / 2, axis["y"] + 30
+    page.mouse.click(middle + 0.5, y)
+    shows(page, 3001)
+    page.mouse.click(middle + 20, y)
+    expect(page.locator("#pictures")).not_to_have_attribute("data-frame", "3001")
+    shown = int(page.locator("#pictures").get_attribute("data-frame"))
+    assert shown == pytest.approx(3001 + 20 * 6000 / axis["width"], abs=10)

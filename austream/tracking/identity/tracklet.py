@@ -13,7 +13,7 @@ from austream.tracking.identity.track import Track
 _PROBATION_SECONDS: Final = 4.0
 _STRANGE_SECONDS: Final = 0.6  # for which a followed face must look like someone else
 _FAMILIAR: Final = 0.65
-_LOOKS_TO_BE_SURE: Final = 3
+_LOOKS_TO_BE_SURE: Final = 6  # Fewer could all fall within a dissolve in which a segment begins.
 _FROZEN_SECONDS: Final = 3.0
 
 

@@ -56,7 +56,7 @@ def test_training_sees_the_features_and_baselines_that_use_does(database, tmp_pa
     [entry] = FeatureCache(tmp_path / "cache").extract([recording], jobs=2, quiet=True)
     model = load_model()
     analyzer = Analyzer(model, austream.Settings())
-    readings = analyzer.read(list(map(analyzer.track, Video(recording.footage.path))))
+    readings = np.concatenate([own for _, own in analyzer.read(Video(recording.footage.path))])
     participant = analyzer.participant(0, stills=False)
     participant.learn_rest(readings)
     absolute, relative = readings["outputs"].swapaxes(0, 1)
