@@ -4,6 +4,7 @@ import json
 import math
 from typing import Final
 
+import cv2
 import numpy as np
 
 from austream.arrays import Floats, Ints
@@ -13,6 +14,7 @@ from austream.tracking.network import INPUT_SIDE, NETWORKS, LandmarkNetwork, Ten
 
 CROP_MARGIN: Final = 1.5  # the networks were trained on crops this much larger than their subject
 _LID_POINTS: Final = 16  # an eye's region lists its lids first
+_WINDOW_OF: Final = (0, 1, 2, 1, 2)  # through which each head sees: the lips, eyes and irises
 
 
 class Attention:
@@ -25,15 +27,14 @@ class Attention:
         ]
         self._windows = np.empty((len(regions), 2, 3))
         lips, right_eye, left_eye = (points for points, _, _ in self._regions)
-        right_iris, left_iris = np.array(RIGHT_IRIS), np.array(LEFT_IRIS)
-        # The landmarks that the heads' outputs place, and the window that each was seen through.
-        placed = lips, right_eye, left_eye, right_iris, left_iris
-        self._placed = np.concatenate(placed)
-        self._window_of = np.repeat([0, 1, 2, 1, 2], list(map(len, placed)))
-        self._unplaced = np.setdiff1d(np.arange(LANDMARK_COUNT), self._placed, assume_unique=True)
-        self._eyes = slice(len(lips), None)
-        self._irises = np.array([right_iris, left_iris])
-        self._lids = np.array([right_eye[:_LID_POINTS], left_eye[:_LID_POINTS]])
+        self._placed = lips, right_eye, left_eye, np.array(RIGHT_IRIS), np.array(LEFT_IRIS)
+        self._contours, self._eyes = np.concatenate(self._placed[:3]), slice(len(lips), None)
+        self._carried = np.ones((LANDMARK_COUNT, 1))
+        self._carried[np.concatenate(self._placed)] = 0
+        self._lids = np.concatenate([right_eye[:_LID_POINTS], left_eye[:_LID_POINTS]])
+        self._lids_to_irises = np.kron(
+            np.eye(2), np.ones((_LID_POINTS, len(LEFT_IRIS))) / _LID_POINTS
+        )
 
     def refine(self, surface: Floats, feature_map: Tensor, margin: int = 0) -> Floats | None:
         """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input.
@@ -49,9 +50,10 @@ class Attention:
             ):
                 return None
         heads.run()
-        refined = np.concatenate([output() for output in heads.outputs], axis=None)
-        _place(refined, self._placed, self._window_of, self._windows, points)
-        _sink_irises(self._irises, self._lids, points)
+        for output, placed, n in zip(heads.outputs, self._placed, _WINDOW_OF, strict=True):
+            points[placed, :2] = cv2.transform(output().reshape(1, -1, 2), self._windows[n])[0]
+        # The iris heads give no depth, so an iris takes its lids'.
+        points[SURFACE_COUNT:, 2] = points[self._lids, 2] @ self._lids_to_irises
         return points
 
     def carry(self, before: Floats, now: Floats) -> float:
@@ -59,28 +61,10 @@ class Attention:
 
         Return how far any of the others has moved, the irises aside.
         """
-        moves = (now - before)[self._placed[: -self._irises.size], :2]
-        now[self._unplaced, :2] += moves[self._eyes].mean(0)
+        moves = (now - before).take(self._contours, 0)
+        across, down, *_ = cv2.mean(moves[None, self._eyes])
+        now += self._carried * (across, down, 0)
         return float(np.abs(moves).max())
-
-
-@kernel
-def _place(refined: Floats, placed: Ints, window_of: Ints, windows: Floats, points: Floats) -> None:
-    for n in range(len(placed)):
-        u, v, window = refined[2 * n], refined[2 * n + 1], windows[window_of[n]]
-        for axis in range(2):
-            points[placed[n], axis] = window[axis, 0] * u + window[axis, 1] * v + window[axis, 2]
-
-
-@kernel
-def _sink_irises(irises: Ints, lids: Ints, points: Floats) -> None:
-    """The iris heads give no depth, so an iris takes its lids'."""
-    for eye in range(len(irises)):
-        depth = 0.0
-        for lid in lids[eye]:
-            depth += points[lid, 2] / _LID_POINTS
-        for point in irises[eye]:
-            points[point, 2] = depth
 
 
 @kernel

@@ -1,17 +1,15 @@
 """Whether a face carries on from one frame to the next, whatever the light does."""
 
-import math
 from typing import Final, NamedTuple
 
 import cv2
 import numpy as np
 
 from austream.arrays import Floats, Picture
-from austream.runtime.kernels import kernel
 from austream.tracking.mesh import MeshFit, middle, thumbnail
 
 _BLACK_LEVEL: Final = 10
-_LIGHT_REACH: Final = 2  # cells of the thumbnail; a change that is this smooth is one of light
+_LIGHT_SIDE: Final = 5  # cells of the thumbnail; a change that is this smooth is one of light
 _JUMP: Final = 0.04  # mean change in the logarithm of the thumbnail's detail
 _SUDDEN: Final = 2.5  # times the change of the frames before
 _MEMORY: Final = 0.5
@@ -57,28 +55,9 @@ def drifted(before: MeshFit, after: MeshFit) -> bool:
 
 def _change_of_detail(before: Floats, after: Floats) -> tuple[float, Floats]:
     """Return its mean, and its size in each cell."""
-    ratio, detail = np.empty((2, *before.shape))
-    return _write_detail(before, after, ratio, detail), detail
-
-
-@kernel
-def _write_detail(before: Floats, after: Floats, ratio: Floats, detail: Floats) -> float:
-    last, total = len(ratio) - 1, 0.0
-    for y in range(last + 1):
-        for x in range(last + 1):
-            ratio[y, x] = math.log((after[y, x] + _BLACK_LEVEL) / (before[y, x] + _BLACK_LEVEL))
-    for y in range(last + 1):
-        columns = np.zeros(last + 1)
-        for i in range(y - _LIGHT_REACH, y + _LIGHT_REACH + 1):
-            for x in range(last + 1):
-                columns[x] += ratio[last - abs(last - abs(i)), x]  # mirrored at the edges
-        for x in range(last + 1):
-            light = 0.0
-            for j in range(x - _LIGHT_REACH, x + _LIGHT_REACH + 1):
-                light += columns[last - abs(last - abs(j))]
-            detail[y, x] = abs(ratio[y, x] - light / (2 * _LIGHT_REACH + 1) ** 2)
-            total += detail[y, x]
-    return total / detail.size
+    ratio = cv2.log((after + _BLACK_LEVEL) / (before + _BLACK_LEVEL))
+    detail = cv2.absdiff(ratio, cv2.blur(ratio, (_LIGHT_SIDE, _LIGHT_SIDE)))
+    return cv2.mean(detail)[0], detail
 
 
 def _moved(before: MeshFit, after: MeshFit) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 
 from austream.arrays import Floats, Image, Picture
 from austream.imaging.crops import Crop
-from austream.runtime.kernels import kernel
 from austream.tracking.attention import CROP_MARGIN, Attention
 from austream.tracking.landmarks import (
     LEFT_EYE_CORNERS,
@@ -109,7 +108,7 @@ class Mesh:
         assert points is not None
         landmarks, anchor = crop.to_image(points), None
         # The next crop comes from the refined points. Taken from the trunk's, it moves onsets.
-        next_crop = crop_around(*_extent(landmarks))
+        next_crop = _crop_of(landmarks)
         if now is not None and _apart(crop, next_crop) < _SETTLED:
             next_crop, anchor = crop, _Anchor(surface, points, coarse, now)
         return MeshFit(landmarks, logit, next_crop, coarse, pixels[_INNER].copy(), anchor)
@@ -130,28 +129,13 @@ def _alike(before: Floats, after: Floats) -> bool:
 
 def thumbnail(pixels: Image) -> Floats:
     """Average the green of every third pixel over blocks, which is enough to cancel noise."""
-    means = np.zeros((len(pixels) // _THUMBNAIL_BLOCK,) * 2, np.float32)
-    _add_blocks(pixels, means)
-    return means
+    green = pixels[::_THUMBNAIL_STRIDE, ::_THUMBNAIL_STRIDE, 1].astype(np.float32)
+    return cv2.resize(green, (len(pixels) // _THUMBNAIL_BLOCK,) * 2, interpolation=cv2.INTER_AREA)
 
 
-@kernel
-def _add_blocks(pixels: Image, means: Floats) -> None:
-    share = np.float32((_THUMBNAIL_STRIDE / _THUMBNAIL_BLOCK) ** 2)
-    for y in range(0, len(pixels), _THUMBNAIL_STRIDE):
-        for x in range(0, len(pixels), _THUMBNAIL_STRIDE):
-            means[y // _THUMBNAIL_BLOCK, x // _THUMBNAIL_BLOCK] += share * pixels[y, x, 1]
-
-
-@kernel
-def _extent(landmarks: Floats) -> tuple[float, float, float, float]:
-    """Return the centre, the longer side and the roll of the landmarks' box."""
-    left = top = math.inf
-    right = bottom = -math.inf
-    for n in range(len(landmarks)):
-        x, y = landmarks[n, 0], landmarks[n, 1]
-        left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
-    across = landmarks[_LEFT_OUTER_CORNER, 0] - landmarks[_RIGHT_OUTER_CORNER, 0]
-    down = landmarks[_LEFT_OUTER_CORNER, 1] - landmarks[_RIGHT_OUTER_CORNER, 1]
+def _crop_of(landmarks: Floats) -> Crop:
+    xs, ys = landmarks[:, 0], landmarks[:, 1]
+    left, right, top, bottom = float(xs.min()), float(xs.max()), float(ys.min()), float(ys.max())
+    across, down, _ = (landmarks[_LEFT_OUTER_CORNER] - landmarks[_RIGHT_OUTER_CORNER]).tolist()
     size = max(right - left, bottom - top)
-    return (left + right) / 2, (top + bottom) / 2, size, math.atan2(down, across)
+    return crop_around((left + right) / 2, (top + bottom) / 2, size, math.atan2(down, across))
