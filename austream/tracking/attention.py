@@ -51,7 +51,8 @@ class Attention:
                 return None
         heads.run()
         for output, placed, n in zip(heads.outputs, self._placed, _WINDOW_OF, strict=True):
-            points[placed, :2] = cv2.transform(output().reshape(1, -1, 2), self._windows[n])[0]
+            own = output().reshape(1, -1, 2).astype(float)
+            points[placed, :2] = cv2.transform(own, self._windows[n])[0]
         # The iris heads give no depth, so an iris takes its lids'.
         points[SURFACE_COUNT:, 2] = points[self._lids, 2] @ self._lids_to_irises
         return points

@@ -21,6 +21,7 @@ _THUMBNAIL_BLOCK: Final = 12  # pixels
 _THUMBNAIL_STRIDE: Final = 3
 _MOST_PASSES: Final = 5
 _SETTLED: Final = 0.005  # of the crop's side, by which its edge may still move
+_JITTER: Final = 0.0005  # what is left of that in a frozen picture
 _INNER: Final = np.s_[58:134:2, 58:134:2, 1]
 _CARRIED_SECONDS: Final = 0.17  # after which the whole trunk runs again, whatever the face does
 _ALIKE: Final = 0.3  # standard deviations of the face's brightness
@@ -33,7 +34,7 @@ class _Anchor(NamedTuple):
     surface: Floats
     landmarks: Floats
     thumbnail: Floats
-    time: float
+    held_since: float  # the crop, in seconds
 
 
 class MeshFit(NamedTuple):
@@ -72,9 +73,13 @@ class Mesh:
         The heads still place the lips, the lids and the brows, and the rest is carried over.
         """
         crop, anchor, margin = before.next_crop, before.anchor, self._margin
+        if anchor and now - anchor.held_since >= _CARRIED_SECONDS:
+            # A crop that stayed a little off would give one face different values.
+            centred, anchor = _crop_of(before.landmarks), None
+            crop = centred if _apart(crop, centred) > _JITTER else crop
         pixels = crop.cut(picture)
         coarse = thumbnail(pixels)
-        if anchor and now - anchor.time < _CARRIED_SECONDS and _alike(anchor.thumbnail, coarse):
+        if anchor and _alike(anchor.thumbnail, coarse):
             self._shallow.run_on(pixels[margin:-margin, margin:-margin], black=0)
             points = self._attention.refine(anchor.surface, self._shallow.outputs[0], margin)
             if (
@@ -83,7 +88,7 @@ class Mesh:
             ):
                 landmarks = crop.to_image(points)
                 return MeshFit(landmarks, before.logit, crop, coarse, pixels[_INNER].copy(), anchor)
-        return self._fit(pixels, crop, coarse, now)
+        return self._fit(pixels, crop, coarse, anchor.held_since if anchor else now)
 
     def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Fit until the crop holds still: a detector's is rough, and the landmarks follow it."""
@@ -96,7 +101,7 @@ class Mesh:
         return fit
 
     def _fit(
-        self, pixels: Image, crop: Crop, coarse: Floats, now: float | None = None
+        self, pixels: Image, crop: Crop, coarse: Floats, held_since: float | None = None
     ) -> MeshFit | None:
         """With a time, a fit whose crop has settled becomes an anchor."""
         self._trunk.run_on(pixels, black=0)
@@ -109,8 +114,8 @@ class Mesh:
         landmarks, anchor = crop.to_image(points), None
         # The next crop comes from the refined points. Taken from the trunk's, it moves onsets.
         next_crop = _crop_of(landmarks)
-        if now is not None and _apart(crop, next_crop) < _SETTLED:
-            next_crop, anchor = crop, _Anchor(surface, points, coarse, now)
+        if held_since is not None and _apart(crop, next_crop) < _SETTLED:
+            next_crop, anchor = crop, _Anchor(surface, points, coarse, held_since)
         return MeshFit(landmarks, logit, next_crop, coarse, pixels[_INNER].copy(), anchor)
 
 
