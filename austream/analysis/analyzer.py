@@ -1,6 +1,7 @@
 """One frame in, its readings or its results out. Every route goes through here."""
 
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -31,7 +32,7 @@ _BLOCK_FRAMES, _BLOCK_PIXELS = 32, 10_000_000
 
 
 class Analyzer:
-    """Analyses one recording. Stills may be tracked on many threads at once."""
+    """Analyses one recording. `track` may run on another thread than the rest."""
 
     def __init__(
         self,
@@ -58,23 +59,29 @@ class Analyzer:
         finder = finder or Finder()
         self.identities = Identities(settings.faces)
         self._new_tracker = partial(
-            Tracker, finder, reader.hidden_parts, self.identities, settings.face
+            Tracker,
+            hidden_parts=reader.hidden_parts,
+            identities=self.identities,
+            position=settings.face,
         )
-        self.tracker = self._new_tracker()
+        self.tracker = self._new_tracker(finder)
+        self._spare_finder: Finder | None = None
         self._stills = StillsTracker(finder, settings.faces, settings.face)
         self._followed: dict[int, Participant] = {}
 
     def process(self, frame: Frame) -> FrameResult:
-        """A video's frame is taken in RGB, which is how a camera or a caller would hand it over."""
-        return self.measure(self.track(replace(frame, picture=frame.image)))
+        return self.measure(self.track(frame.in_rgb()))
 
     def track(self, frame: Frame) -> TrackedFrame:
         return (self._stills if frame.is_still else self.tracker).track(frame)
 
-    def take_over(self, frame: Frame) -> None:
-        """Track on from this frame, up to which the identities were told by others."""
-        self.tracker = self._new_tracker()
-        self.tracker.take_over(frame)
+    def take_over(self, frame: Frame | None) -> None:
+        """Track on from a frame, up to which the identities were told by others."""
+        # The first finder may be busy with a segment, on another thread.
+        self._spare_finder = self._spare_finder or Finder()
+        self.tracker = self._new_tracker(self._spare_finder)
+        if frame:
+            self.tracker.take_over(frame)
 
     def read(
         self, frames: Iterable[Frame], threads: int = 0
@@ -82,14 +89,13 @@ class Analyzer:
         """Yield blocks. `face_id` is a tracklet's number, until the identities are settled.
 
         Each step is done for a whole block in turn, which keeps its code in the processor's caches.
+        `threads` do the tracking, and a video can use one.
         """
-
-        def read_block(block: list[Frame]) -> tuple[list[FrameEvents], Readings]:
-            tracked = list(map(self.track, block))
-            events = [own.events for own in tracked if own.events]
-            return events, self.reader.read([(own, own.fits) for own in tracked])
-
-        return ahead(read_block, _blocks(frames), threads)
+        blocks = ahead(lambda block: list(map(self.track, block)), _blocks(frames), threads)
+        with closing(blocks):
+            for tracked in blocks:
+                events = [own.events for own in tracked if own.events]
+                yield events, self.reader.read([(own, own.fits) for own in tracked])
 
     def measure(self, tracked: TrackedFrame) -> FrameResult:
         """Return a frame's result at once, from it and the frames before it."""

@@ -10,8 +10,7 @@ from austream.analysis.pipeline import Pipeline
 from austream.analysis.readings import Readings
 from austream.analysis.spool import Spooled
 from austream.errors import AustreamError
-from austream.sources.frame import Frame, Kind
-from austream.sources.photos import photo_threads
+from austream.sources.frame import Frame
 
 if TYPE_CHECKING:
     from austream.sources.video import Video
@@ -65,7 +64,5 @@ def _blocks(
         video = cast("Video", opened.source)
         yield from joined_readings(video, opened.jobs, opened.crew, pipeline, analyzer)
         return
-    # One photo has nothing to do with the next, so threads can share them.
-    threads = photo_threads(opened.crew.cores) if opened.source.kind is Kind.PHOTOS else 0
-    with closing(analyzer.read(map(noted, opened.source), threads)) as blocks:
+    with closing(analyzer.read(map(noted, opened.source), opened.threads)) as blocks:
         yield from ((block, 0) for _, block in blocks)

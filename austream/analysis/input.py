@@ -8,8 +8,9 @@ from typing import NamedTuple
 from austream.analysis.segments.job import NO_EXTRAS, Extras, SegmentJob, segment_jobs
 from austream.runtime.crew import ALONE, Crew
 from austream.settings import Settings
-from austream.sources.frame import Source
+from austream.sources.frame import Kind, Source
 from austream.sources.opening import open_source
+from austream.sources.photos import photo_threads
 
 
 class Input(NamedTuple):
@@ -18,6 +19,12 @@ class Input(NamedTuple):
     extras: Extras
     jobs: list[SegmentJob]
     crew: Crew
+
+    @property
+    def threads(self) -> int:
+        """How many can track an input that is not in segments. Only photos are independent."""
+        cores = self.crew.cores
+        return photo_threads(cores) if self.source.kind is Kind.PHOTOS else int(cores > 1)
 
 
 @contextmanager
@@ -30,6 +37,6 @@ def open_input(
 ) -> Iterator[Input]:
     """Open what `open_source` does. Finished segments are kept in the folder `checkpoints`."""
     with closing(open_source(paths, settings, crew.cores)) as source:
-        jobs = segment_jobs(source, settings, extras, checkpoints)
+        jobs = segment_jobs(source, settings, extras, checkpoints, crew.cores)
         crew.helpers(len(jobs))
         yield Input(paths, source, extras, jobs, crew)

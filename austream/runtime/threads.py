@@ -14,18 +14,27 @@ def ahead(
 ) -> Generator[Value]:
     """Like `map`, with `spare` more items waiting than the threads can take.
 
-    With no threads it is `map`.
+    With no threads it is `map`. If `items` raises, the values before that still come first.
     """
     if not threads:
         yield from map(work, items)
         return
     pool, pending = ThreadPoolExecutor(threads), deque[Future[Value]]()
+    remaining, failure = iter(items), None
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
+        while True:
+            try:
+                pending.append(pool.submit(work, next(remaining)))
+            except StopIteration:
+                break
+            except Exception as error:
+                failure = error
+                break
             if len(pending) > threads + spare:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+    if failure:
+        raise failure

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Final, NamedTuple, Protocol
+from typing import Final, NamedTuple, Protocol, Self
 
 from austream.arrays import Image, Picture
 from austream.errors import AustreamError
@@ -34,6 +34,10 @@ class Frame:
     def image(self) -> Image:
         """The whole picture, which an analysis seldom needs."""
         return self.picture[:, :]
+
+    def in_rgb(self) -> Self:
+        """Return it as a camera or a caller would hand it over, which gives their very values."""
+        return replace(self, picture=self.image)
 
 
 class Span(NamedTuple):

@@ -32,7 +32,7 @@ class Segmented:
         take_over = Analyzer.take_over
 
         def noting(analyzer, frame):
-            self.taken_over.append(frame.timestamp)
+            self.taken_over.append(frame)
             take_over(analyzer, frame)
 
         monkeypatch.setattr(Analyzer, "take_over", noting)

@@ -8,7 +8,6 @@ segment that cannot seek, fails, or picks the wrong face costs time, and nothing
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -104,8 +103,9 @@ class _Join:
         if not self._own:
             start = self._latest.timestamp if self._latest else self._span.start
             self._own = Video(self._path, self._span._replace(start=start), self._entry)
-            for frame in islice(self._own.until(self._span.end), bool(self._latest)):
-                analyzer.take_over(frame)
+            analyzer.take_over(
+                next(self._own.until(self._span.end), None) if self._latest else None
+            )
         for _, readings in analyzer.read(self._own.until(segment.span.end)):
             yield self._counted(readings)
         return Closing(seam_of(self._own), self._own.position, self._own.damaged_after)

@@ -39,6 +39,6 @@ def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
         last = video.latest
         faces = analyzer.tracker.hand_over(last.timestamp) if last else []
         yield Opening(seam_of(video), last.number if last else 0, faces)
-        for events, readings in analyzer.read(video.until(span.end)):
+        for events, readings in analyzer.read(video.until(span.end), job.threads):
             yield Block(events, readings.tobytes())
         yield Closing(seam_of(video), video.position, video.damaged_after)

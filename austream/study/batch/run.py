@@ -160,7 +160,7 @@ def _analyze(
     """Yield each pending task as it ends, with its failure."""
     results = results.absolute()
 
-    def call(work: Work) -> Callable[[], object]:
+    def call(work: Work, alone: bool) -> Callable[[], object]:
         if isinstance(work, SegmentJob):
             return work.keep
         paths = {task.name: results / task.name for task in work if task in pending}
@@ -168,10 +168,10 @@ def _analyze(
             name: Destination(path, any(map(Path.is_file, files_of(path))))
             for name, path in paths.items()
         }
-        return partial(analyze_recordings, work, results, destinations, cores)
+        return partial(analyze_recordings, work, results, destinations, cores if alone else 1)
 
-    for works in rounds:
-        for index, outcome in runner.run(dict(enumerate(map(call, works)))):
+    for works, alone in zip(rounds, (True, False), strict=True):  # Joining needs one core.
+        for index, outcome in runner.run({n: call(work, alone) for n, work in enumerate(works)}):
             # A segment that failed is done again by its recording's own run.
             unit = () if isinstance(work := works[index], SegmentJob) else work
             for task in filter(pending.__contains__, unit):

@@ -70,10 +70,6 @@ def analyze_recordings(
 
     failures: dict[str, str] = {}
 
-    def crew_for(task: Task) -> Crew:
-        """Spare cores read photos. A video's segments have been shared out already."""
-        return Crew(cores if task.source.is_dir() else 1)
-
     @contextmanager
     def noting(task: Task) -> Iterator[None]:
         try:
@@ -89,7 +85,7 @@ def analyze_recordings(
             outputs, method = destinations[task.name].outputs(task), task.method()
             pipeline = pipeline_for(settings)
             kept = checkpoints_path(results / task.name)
-            with open_input([task.source], settings, crew_for(task), checkpoints=kept) as opened:
+            with open_input([task.source], settings, Crew(cores), checkpoints=kept) as opened:
                 outcome = run_job(opened, pipeline, outputs, method, task.recording)
             if outcome.problems:
                 raise AustreamError("; ".join(outcome.problems))
@@ -99,7 +95,7 @@ def analyze_recordings(
             if kept := checkpoints_path(results / task.name):
                 stack.enter_context(kept_if_interrupted(kept))
             with noting(task):
-                session.read(task, crew_for(task), kept)
+                session.read(task, Crew(cores), kept)
         for task in tasks:
             if task.name not in failures and task.name in destinations:
                 with noting(task):
