@@ -1,1 +1,1 @@
-"""Who is who in one recording. What is known of people stays in memory, and is never saved."""
+"""Who is who in one recording. What is known of people does not outlast the run."""
