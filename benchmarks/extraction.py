@@ -24,8 +24,8 @@ def run(inputs: "Inputs") -> None:
     study.mkdir(exist_ok=True)
     copies = [shutil.copy(inputs.clip, study / f"{n}{inputs.clip.suffix}") for n in range(_COPIES)]
     cases = [
-        ([inputs.clip], analysis(inputs.clip, inputs.output), 9),
-        (copies, analysis(study, inputs.folder / "copies_results"), 5),
+        ([inputs.clip], analysis(inputs.clip, inputs.output), 5),
+        (copies, analysis(study, inputs.folder / "copies_results"), 3),
     ]
     rows = []
     for videos, command, rounds in cases:

@@ -28,7 +28,7 @@ from austream.tracking.identity.reidentification import MAX_TRACKS
 from austream.tracking.stills import StillsTracker
 from austream.tracking.tracker import Tracker
 
-_BLOCK_FRAMES, _BLOCK_PIXELS = 32, 10_000_000
+_BLOCK_FRAMES, _BLOCK_PIXELS = 32, 8_000_000
 
 
 class Analyzer:

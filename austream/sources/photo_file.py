@@ -27,6 +27,7 @@ _FORMATS: Final = (
     *(JpegImageFile, PngImageFile, TiffImageFile, BmpImageFile, PpmImageFile),
     *(WebPImageFile, AvifImageFile, HeifImageFile),
 )
+_STRIP_ROWS: Final = 64  # Pillow hands pixels over through two copies, which so stay in the cache.
 _UNREADABLE: Final = (OSError, SyntaxError, ValueError, EOFError, RuntimeError)
 
 
@@ -64,4 +65,9 @@ def _pixels(photo: ImageFile) -> Image:
     ImageOps.exif_transpose(photo, in_place=True)
     if photo.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
         return np.array(fromarray((np.asarray(photo) >> 8).astype(np.uint8)).convert("RGB"))
-    return np.array(photo if photo.mode == "RGB" else photo.convert("RGB"))
+    rgb = photo if photo.mode == "RGB" else photo.convert("RGB")
+    pixels = np.empty((rgb.height, rgb.width, 3), np.uint8)
+    for top in range(0, rgb.height, _STRIP_ROWS):
+        strip = pixels[top : top + _STRIP_ROWS]
+        strip[:] = np.asarray(rgb.crop((0, top, rgb.width, top + len(strip))))
+    return pixels

@@ -25,10 +25,13 @@ class Segment(NamedTuple):
 
 
 def plan_segments(video: Video) -> list[Segment]:
-    """A file that cannot seek, or that does not know its length, is one segment."""
+    """A file that cannot seek, or that does not know its length, is one segment.
+
+    They begin with the file, since the frames before the video's span must be counted.
+    """
     entries: list[Entry | None] = [None]
-    starts = [video.span.start]
-    if (video.expected_frames or 0) >= 2 * _FEWEST_FRAMES:
+    starts = [0.0]
+    if video.end * video.rate >= 2 * _FEWEST_FRAMES:
         with suppress(AustreamError, av.FFmpegError, IndexError):  # The decoder will say why.
             _find_entries(video, entries, starts)
     spans = map(Span, starts, [*starts[1:], video.span.end])

@@ -1,6 +1,7 @@
 """Video files, through PyAV, which gives true times and tells damage from a normal end."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -76,6 +77,9 @@ class Video:
                 return
             self.latest = self._next.pop()
             yield self.latest
+
+    def skip(self, seconds: float) -> None:
+        deque(self.until(seconds), maxlen=0)
 
     def read_origin(self) -> Fraction | None:
         """Decode the first frame, which sets `picture_start` too. No frames can be read after."""

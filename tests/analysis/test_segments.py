@@ -99,11 +99,15 @@ def test_each_format_is_split_and_joins_without_a_trace(segmented, name, options
     assert np.abs(joined["AU12_r"] - whole["AU12_r"]).max() < 0.2
 
 
-def test_a_span_keeps_its_numbers(segmented):
-    _, joined = segmented(
-        write_video(Path("a.mp4"), SMILES, options=CLOSED_GROUPS), start=0.5, end=2.5
-    )
-    assert (joined["frame"].tolist(), segmented.taken_over) == (list(range(16, 76)), [])
+@pytest.mark.parametrize("start", [0.2, 1, 1.8])
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_span_keeps_its_numbers(segmented, monkeypatch, start, fails):
+    if fails:
+        monkeypatch.setattr(measuring, "_measured", None)
+    path = write_video(Path("a.mp4"), SMILES, options=CLOSED_GROUPS)
+    _, joined = segmented(path, start=start, end=2.5)
+    assert joined["frame"].tolist() == list(range(round(30 * start) + 1, 76))
+    assert (joined["success"].all(), bool(segmented.taken_over)) == (True, fails)
 
 
 def test_streams_that_were_joined_lose_no_frame_though_they_look_alike(segmented):
@@ -162,7 +166,8 @@ def test_a_segment_that_fails_midway_is_done_again(segmented, monkeypatch):
 
 @pytest.fixture(scope="module")
 def talk(tmp_path_factory):
-    frames = script(("rest", 30), ("smile", 30)) * 7
+    # The face is partly out of the frame, which brings NumPy's own types into its events.
+    frames = [own[:, 100:] for own in script(("rest", 30), ("smile", 30))] * 7
     return write_video(tmp_path_factory.mktemp("talk") / "talk.mp4", frames, options={"g": "15"})
 
 

@@ -55,8 +55,8 @@ class Checkpoint:
             replace_file(self._path, nonce + self._cipher.encrypt(nonce, content, None))
 
 
-def _packed(vector: Floats) -> tuple[str, bytes]:
-    return vector.dtype.str, vector.tobytes()
+def _packed(value: Floats | np.generic) -> object:
+    return value.item() if isinstance(value, np.generic) else (value.dtype.str, value.tobytes())
 
 
 def _unpacked(_: type, packed: Any) -> Floats:

@@ -16,7 +16,7 @@ from austream.analysis.pipeline import Pipeline
 from austream.analysis.readings import Readings
 from austream.analysis.segments.job import SegmentJob
 from austream.analysis.segments.measuring import pieces_of
-from austream.analysis.segments.pieces import Block, Closing, Opening, Piece, Seam, seam_of
+from austream.analysis.segments.pieces import Block, Closing, Opening, Piece, Seam
 from austream.runtime.crew import Crew, Shift
 from austream.sources.segments import Segment
 from austream.sources.video import Entry, Position, Video
@@ -29,7 +29,7 @@ def joined_readings(
 ) -> Generator[tuple[Readings, int]]:
     """Yield blocks of readings, each with the number of later frames that are done already."""
     shift = Shift(crew, jobs, partial(pieces_of, pipeline=pipeline), SegmentJob.pieces)
-    with closing(shift), closing(_Join(video, analyzer)) as join:
+    with closing(shift), closing(_Join(video, analyzer, int(crew.cores > 1))) as join:
         for index, job in enumerate(jobs):
             for readings in join.add(job.segment, shift.values(index)):
                 waiting = (piece for piece in shift.waiting() if isinstance(piece, Block))
@@ -40,7 +40,8 @@ def joined_readings(
 
 
 class _Join:
-    def __init__(self, video: Video, analyzer: Analyzer) -> None:
+    def __init__(self, video: Video, analyzer: Analyzer, threads: int) -> None:
+        self._threads = threads
         self._path, self._span, self._analyzer = video.path, video.span, analyzer
         self._latest: Position | None = None  # of the frames that have counted
         self._seam: Seam | None = None
@@ -54,6 +55,8 @@ class _Join:
         ending = yield from self._spliced(segment, pieces)
         ending = ending or (yield from self._tracked(segment))
         self._seam, self.position = ending.seam, self._renumbered(ending.position)
+        if seam := ending.seam:
+            self._latest = self._renumbered(Position(seam.number, seam.timestamp))
         self.damaged_after.update(map(self._renumbered, ending.damaged_after))
 
     def close(self) -> None:
@@ -65,16 +68,17 @@ class _Join:
         self, segment: Segment, pieces: Iterator[Piece]
     ) -> Generator[Readings, None, Closing | None]:
         opening = next(pieces, None)
-        if not isinstance(opening, Opening) or opening.seam != self._seam:
+        if not isinstance(opening, Opening):
             return None
-        if segment.entry and not opening.seam:
+        seam = opening.seam
+        if segment.entry and not (seam and self._seam and seam.agrees(self._seam)):
             return None
         splice = Splice(self._analyzer.identities, opening.faces)
         if self._own and not splice.holds:
             return None
         self.close()
         self._entry = segment.entry
-        self._offset = self._latest.number - opening.number if self._latest else 0
+        self._offset = self._latest.number - seam.number if self._latest and seam else 0
         for piece in pieces if splice.holds else ():
             if isinstance(piece, Closing):
                 return piece
@@ -101,14 +105,14 @@ class _Join:
     def _tracked(self, segment: Segment) -> Generator[Readings, None, Closing]:
         analyzer = self._analyzer
         if not self._own:
-            start = self._latest.timestamp if self._latest else self._span.start
+            start = self._latest.timestamp if self._latest else 0.0
             self._own = Video(self._path, self._span._replace(start=start), self._entry)
-            analyzer.take_over(
-                next(self._own.until(self._span.end), None) if self._latest else None
-            )
-        for _, readings in analyzer.read(self._own.until(segment.span.end)):
+            last = next(self._own.until(self._span.end), None) if self._latest else None
+            analyzer.take_over(last if start >= self._span.start else None)
+        self._own.skip(min(self._span.start, segment.span.end))
+        for _, readings in analyzer.read(self._own.until(segment.span.end), self._threads):
             yield self._counted(readings)
-        return Closing(seam_of(self._own), self._own.position, self._own.damaged_after)
+        return Closing.of(self._own)
 
     def _counted(self, readings: Readings) -> Readings:
         readings["number"] += self._offset

@@ -30,15 +30,17 @@ def pieces_of(job: SegmentJob, pipeline: Pipeline) -> Generator[Piece]:
 def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
     (entry, span), analyzer = job.segment, pipeline.analyzer(job.extras)
     # The margin is for rounding, which must not cost the key frame.
-    first = span.start - 1.5 * RUN_IN_SECONDS * bool(entry)
+    first = span.start - 1.5 * RUN_IN_SECONDS
     with closing(Video(job.video, span._replace(start=first), entry)) as video:
         for frame in video.until(span.start):
-            analyzer.track(frame)
+            if frame.timestamp >= job.settings.start:
+                analyzer.track(frame)
         if entry and video.damaged_after:  # It may come of beginning here.
             return
         last = video.latest
         faces = analyzer.tracker.hand_over(last.timestamp) if last else []
-        yield Opening(seam_of(video), last.number if last else 0, faces)
+        yield Opening(seam_of(video), faces)
+        video.skip(min(job.settings.start, span.end))
         for events, readings in analyzer.read(video.until(span.end), job.threads):
             yield Block(events, readings.tobytes())
-        yield Closing(seam_of(video), video.position, video.damaged_after)
+        yield Closing.of(video)

@@ -1,6 +1,6 @@
 """What comes of a segment: an opening, blocks of frames, and a closing."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from austream.imaging.crops import overview
 from austream.sources.video import Position, Video
@@ -13,17 +13,21 @@ class Seam(NamedTuple):
     timestamp: float
     key_offset: int | None  # A joined stream can show one picture twice at one time.
     overview: bytes
+    number: int  # as this decoder counts frames
+
+    def agrees(self, other: "Seam") -> bool:
+        return self == other._replace(number=self.number)
 
 
 def seam_of(video: Video) -> Seam | None:
     if (frame := video.latest) is None:
         return None
-    return Seam(frame.timestamp, video.decoder.key_offset, overview(frame.picture).tobytes())
+    picture = overview(frame.picture).tobytes()
+    return Seam(frame.timestamp, video.decoder.key_offset, picture, frame.number)
 
 
 class Opening(NamedTuple):
     seam: Seam | None
-    number: int  # the seam's, as this segment counts frames
     faces: list[Arrival]
 
 
@@ -36,6 +40,10 @@ class Closing(NamedTuple):
     seam: Seam | None
     position: Position
     damaged_after: list[Position]
+
+    @classmethod
+    def of(cls, video: Video) -> Self:
+        return cls(seam_of(video), video.position, video.damaged_after)
 
 
 Piece: TypeAlias = Opening | Block | Closing
