@@ -27,7 +27,7 @@ from offline.training.fitting import split_subjects
 from offline.training.prediction import Measured, by_posterior, measure
 from offline.training.trainer import describe_data, held_out_scores
 
-_MOST_FRAMES: Final = 5000  # The work grows with their cube.
+_MOST_FRAMES: Final = 5000  # All are held in memory.
 _RIDGES: Final = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 300.0)  # against a kernel whose mean is 1
 # A strong AU's reported intensity rises more slowly than its measurement, and needs a larger step.
 _GAINS: Final = (1.0, 1.4, 2.0)
@@ -137,9 +137,9 @@ class _Regression:
             inputs -= self._inputs(absolute - relative)
         # Rest is where the second head's inputs are 0, and it says nothing without a baseline.
         self._mean = inputs.mean(0) * (not head)
-        self._points = inputs - self._mean
-        self._scale = 1 / max(np.square(self._points).sum(1).mean(), 1e-9)
-        self._kernel = self._scale * self._points @ self._points.T + 1  # and a bias
+        inputs -= self._mean
+        self._scale = max(np.square(inputs).sum(1).mean(), 1e-9) ** -0.5
+        self._points = np.column_stack([self._scale * inputs, np.ones(len(inputs))])  # and a bias
         own = np.array([UNITS[unit].region is region for unit in model.units])
         self._coded = ~np.isnan(errors) & own & (frames.settled[:, None] | (not head))
         self._errors = errors
@@ -149,22 +149,29 @@ class _Regression:
         changes = np.zeros((len(_RIDGES), *self._errors.shape))
         for fold in np.unique(folds):
             held = folds == fold
-            changes[:, held] = self._kernel[held] @ self._duals(~held, _RIDGES)
+            changes[:, held] = self._points[held] @ self._weights(~held, _RIDGES)
         return changes
 
     def fit(self, ridge: float) -> Linear:
-        [duals] = self._duals(np.ones(len(self._errors), bool), [ridge])
-        weights = self._scale * duals.T @ self._points
-        return self._inputs.expanded(Linear(weights, duals.sum(0) - weights @ self._mean))
+        [fitted] = self._weights(np.ones(len(self._errors), bool), [ridge])
+        weights = self._scale * fitted[:-1].T
+        return self._inputs.expanded(Linear(weights, fitted[-1] - weights @ self._mean))
 
-    def _duals(self, taught: Bools, ridges: Sequence[float]) -> Floats:
-        duals, coded = np.zeros((len(ridges), *self._errors.shape)), self._coded & taught[:, None]
+    def _weights(self, taught: Bools, ridges: Sequence[float]) -> Floats:
+        """Return (ridges, inputs, units). It solves for the frames or the inputs, the fewer."""
+        weights = np.zeros((len(ridges), self._points.shape[1], self._errors.shape[1]))
+        coded = self._coded & taught[:, None]
         for rows in filter(np.any, np.unique(coded.T, axis=0)):  # AUs coded on the same frames
-            cells, kernel = np.ix_(rows, (rows == coded.T).all(1)), self._kernel[np.ix_(rows, rows)]
-            for own, ridge in zip(duals, ridges, strict=True):
-                factor = cho_factor(kernel + ridge * np.eye(len(kernel)))
-                own[cells] = cho_solve(factor, self._errors[cells])
-        return duals
+            units = (rows == coded.T).all(1)
+            points, errors = self._points[rows], self._errors[np.ix_(rows, units)]
+            few = len(points) < points.shape[1]
+            gram, sums = (
+                (points @ points.T, errors) if few else (points.T @ points, points.T @ errors)
+            )
+            for own, ridge in zip(weights, ridges, strict=True):
+                solved = cho_solve(cho_factor(gram + ridge * np.eye(len(gram))), sums)
+                own[:, units] = points.T @ solved if few else solved
+        return weights
 
 
 def _gather(model: Model, dataset: Dataset, seed: int) -> _Frames:
