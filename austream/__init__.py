@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from austream.study.trials.options import Trials
     from austream.tables.table import Table, read_csv
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 __all__ = [
     "AustreamError",
     "DamagedInputError",

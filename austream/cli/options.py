@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from austream.errors import UsageError
 from austream.facs.units import UNPROVEN_MEANING
@@ -17,14 +17,6 @@ if TYPE_CHECKING:
 
 Output: TypeAlias = Annotated[Path, Parameter(alias="-o")]
 OptionalOutput: TypeAlias = Annotated[Path | None, Parameter(alias="-o")]
-MinConfidence: TypeAlias = Annotated[
-    float,
-    Parameter(
-        help="Frames below this count as missing.",
-        show_default=True,
-        validator=validators.Number(gte=0, lte=1),
-    ),
-]
 
 
 @Parameter(name="*", group="Camera")
