@@ -112,7 +112,7 @@ def _with_intervals(score: Callable, scored: Scored, rows: Ints, units: list[int
     draws = np.random.default_rng(0).integers(len(members), size=(_RESAMPLES, len(members)))
     resampled = [figures(np.concatenate([members[n] for n in draw])) for draw in draws]
     bounds = np.nanpercentile(resampled, (2.5, 97.5), axis=0)
-    forms = ".3f", ".2f", ".2f", ".1%"
+    forms = ".3f", ".2f", "z.2f", ".1%"
     return [
         f"{value:{form}} ({low:{form}}-{high:{form}})"
         for value, low, high, form in zip(figures(rows), *bounds, forms, strict=True)
