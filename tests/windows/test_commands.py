@@ -107,3 +107,12 @@ def test_a_csv_that_excel_holds_open_is_left_as_it_was(windows, cli, smile_clip)
     finally:
         excel.communicate("\n")
     assert {name: Path(name).read_bytes() for name in os.listdir()} == before
+
+
+def test_helpers_give_the_same_rows_and_leave_nothing_behind(windows, long_clip):
+    for cores in (1, 2):
+        process = windows.start(long_clip, "--end", 12, "-o", f"{cores}.csv", "--jobs", cores)
+        complaints = process.communicate()[1]
+        assert process.returncode == 0, complaints
+    assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
+    assert not list(Path().glob(".*.segments"))

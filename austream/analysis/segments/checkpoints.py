@@ -5,15 +5,14 @@ is made from the video's own bytes, and says nothing to anyone who does not have
 """
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
 import msgspec
 import numpy as np
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from nacl.exceptions import CryptoError
+from nacl.secret import SecretBox
 
 from austream import __version__
 from austream.analysis.segments.job import SegmentJob
@@ -23,8 +22,6 @@ from austream.errors import AustreamError
 from austream.io.files import replace_file
 from austream.tables.sidecar import content_digest, describe, fingerprint
 
-_NONCE_BYTES: Final = 12
-
 
 class Checkpoint:
     def __init__(self, folder: Path, job: SegmentJob) -> None:
@@ -33,26 +30,22 @@ class Checkpoint:
         made_from = __version__, fingerprint([job.video]), job.segment, job.extras
         salt = repr((*made_from, describe(job.settings, photos=False))).encode()
         key = content_digest(job.video, hashlib.sha256(salt).digest())
-        self._cipher = AESGCM(bytes.fromhex(key))
+        self._box = SecretBox(bytes.fromhex(key))
 
     def load(self) -> list[Piece]:
         try:
-            sealed = self._path.read_bytes()
-            content = self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+            content = self._box.decrypt(self._path.read_bytes())
             opening, blocks, closing = _DECODER.decode(content)
-        except (OSError, ValueError, InvalidTag):
+        except (OSError, ValueError, CryptoError):
             return []
         return [opening, *blocks, closing]
 
     def save(self, pieces: list[Piece]) -> None:
         """Failing costs only the resuming."""
-        content, nonce = (
-            _ENCODER.encode((pieces[0], pieces[1:-1], pieces[-1])),
-            os.urandom(_NONCE_BYTES),
-        )
+        content = _ENCODER.encode((pieces[0], pieces[1:-1], pieces[-1]))
         with suppress(OSError, AustreamError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(self._path, nonce + self._cipher.encrypt(nonce, content, None))
+            replace_file(self._path, self._box.encrypt(content))
 
 
 def _packed(value: Floats | np.generic) -> object:
