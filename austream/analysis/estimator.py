@@ -44,7 +44,7 @@ _FIRST_FRAME_SECONDS: Final = 1 / 30
 _LONGEST_FRAME_SECONDS: Final = 0.2  # a frame after a gap says no more than any other
 _NOISE: Final = 0.25  # of the way from absent to present; a larger change is not smoothed at all
 # A flag changes once the evidence against it adds up to this many log-odds times seconds.
-_SWITCH_COST, _QUICK_SWITCH_COST, _OCCLUSION_SWITCH_COST = 0.04, 0.015, 0.06
+_SWITCH_COST, _QUICK_SWITCH_COST, _OCCLUSION_SWITCH_COST = 0.05, 0.015, 0.06
 _MOST_LOG_ODDS: Final = 3.0  # that one frame can count for
 _SCALARS: Final = ("face_id", "pose", "confidence", "flaw")
 _EYES: Final = list(Part).index(Part.EYES)

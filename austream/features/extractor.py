@@ -1,12 +1,14 @@
 """An aligned face's feature vector."""
 
 import math
+from itertools import accumulate, pairwise
 from typing import Final
 
+import cv2
 import numpy as np
 
-from austream.arrays import Floats
-from austream.features import gabor
+from austream.arrays import Floats, Image
+from austream.features import gabor, hog
 from austream.features.alignment import AlignedFace
 from austream.features.geometry import Geometry
 from austream.features.settings import FeatureSettings
@@ -28,22 +30,37 @@ class FeatureExtractor:
     def __init__(self, settings: FeatureSettings) -> None:
         self._settings, self.size = settings, settings.size
         self._geometry, self._geometry_size = Geometry(settings), settings.geometry_size
-        rights, lefts = zip(*map(both_sides, settings.sites), strict=True)
+        places = *settings.sites, *(grid.points for grid in settings.grids)
+        rights, lefts = zip(*map(both_sides, places), strict=True)
         self._site_points = np.concatenate(rights + lefts)
         self._site_sizes = np.array([[len(points)] for points in rights + lefts])
         self._site_starts = np.cumsum([0, *self._site_sizes[:-1, 0]])
+        sizes = [settings.geometry_size + settings.gabor_size, *(g.size for g in settings.grids)]
+        self._grid_columns = [slice(*ends) for ends in pairwise(accumulate(sizes))]
 
     def extract(self, face: AlignedFace) -> Floats:
         """Return (2, size) features: the symmetric ones, and the asymmetric."""
         settings = self._settings
         sides = np.empty((2, self.size), np.float32)
         self._geometry.write(face.landmarks, sides)
-        sites = np.add.reduceat(face.landmarks[self._site_points, :2], self._site_starts)
-        sites /= self._site_sizes
-        responses = gabor.responses(face.image, sites, settings.scales)
+        places = np.add.reduceat(face.landmarks[self._site_points, :2], self._site_starts)
+        places = (places / self._site_sizes).reshape(2, -1, 2)
+        sites, anchors = places[:, : len(settings.sites)], places[:, len(settings.sites) :]
+        level, *levels = gabor.pyramid(face.image, (hog.SCALE, *settings.scales))
+        responses = gabor.responses(levels, sites.reshape(-1, 2), settings.scales)
         gains = float(settings.gabor_gain), float(settings.brightness_gain)
         _write_appearance(*responses, *gains, self._geometry_size, sides)
+        self._write_grids(level, anchors / hog.SCALE, sides)
         return _FROM_SIDES @ sides
+
+    def _write_grids(self, level: Image, anchors: Floats, sides: Floats) -> None:
+        grids, gain = self._settings.grids, float(self._settings.hog_gain)
+        mirrored, width = cv2.flip(level, 1), level.shape[1]
+        for grid, columns, (x, y), (left_x, left_y) in zip(
+            grids, self._grid_columns, *anchors.tolist(), strict=True
+        ):
+            hog.write(level, grid, x, y, gain, sides[0, columns])
+            hog.write(mirrored, grid, width - left_x, left_y, gain, sides[1, columns])
 
 
 @kernel

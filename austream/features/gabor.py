@@ -5,6 +5,7 @@ separable, and the sites lie along the innermost axis, so every loop vectorises.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Final
 
 import cv2
@@ -46,7 +47,7 @@ _COSINES, _SINES, _FLAT_RESPONSE = _half_filters()
 def pyramid(image: Image, scales: tuple[float, ...]) -> list[Image]:
     """Return the image made smaller by each factor, in the order given."""
     levels = {1.0: image}
-    for scale in scales:
+    for scale in dict.fromkeys(scales):
         source = levels.get(scale / 2)
         size = round(image.shape[1] / scale), round(image.shape[0] / scale)
         if source is None:
@@ -57,16 +58,18 @@ def pyramid(image: Image, scales: tuple[float, ...]) -> list[Image]:
     return [levels[scale] for scale in scales]
 
 
-def responses(image: Image, sites: Floats, scales: tuple[float, ...]) -> tuple[Floats, Floats]:
+def responses(
+    levels: Sequence[Image], sites: Floats, scales: tuple[float, ...]
+) -> tuple[Floats, Floats]:
     """Return magnitudes (scales, orientations, sites) and local brightness (scales, sites).
 
-    `sites` is (n, 2) in the image's pixels. Its second half is read mirrored, so that a site on
-    the face's left gives what its twin on the right would.
+    `sites` is (n, 2) in the pixels of the image whose pyramid this is. Its second half is read
+    mirrored, so that a site on the face's left gives what its twin on the right would.
     """
     magnitudes = np.zeros((len(scales), ORIENTATIONS, len(sites)), np.float32)
     brightness = np.zeros((len(scales), len(sites)), np.float32)
     patches = np.empty((_PATCH_SIDE, _PATCH_SIDE * len(sites)), np.float32)
-    for n, level in enumerate(pyramid(image, scales)):
+    for n, level in enumerate(levels):
         _gather(level, sites, scales[n], patches)
         _filter(patches, _COSINES, _SINES, _FLAT_RESPONSE, magnitudes[n], brightness[n])
     return magnitudes, brightness

@@ -38,6 +38,7 @@ def half_columns(settings: FeatureSettings, half: Half) -> Ints:
         *((a, b) for a, b, bends in settings.spans for _ in range(1 + len(bends))),
         *[()] * POSE_TERMS,
         *settings.sites * (len(settings.scales) * ORIENTATIONS + 1),
+        *(grid.points for grid in settings.grids for _ in range(grid.size)),
     ]
     if half is Half.UPPER:
         return np.flatnonzero([{*own} <= _DOWN_TO_THE_LIDS | _BAND for own in points_of])

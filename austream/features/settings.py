@@ -7,6 +7,8 @@ second time from their twins on the left.
 from dataclasses import dataclass
 from typing import Any, Final, Self
 
+from austream.features import hog
+from austream.features.alignment import WIDTH
 from austream.features.gabor import MAX_SCALE, ORIENTATIONS
 from austream.tracking.landmarks import both_sides
 
@@ -44,6 +46,12 @@ _SITES: Final = (
     *((142,), (203,), (206,), (216,), (212,), (202,)),  # nasolabial fold
     *((61,), (43,), (165,), (39,), (0,), (13, 14), (81, 178), (181,), (17,)),  # lips
 )
+_GRIDS: Final = (
+    hog.Grid((33, 133), 0, -7, columns=6, rows=7, cell=8),  # forehead, brow and eye
+    hog.Grid((33, 133), 0, -1, columns=6, rows=4, cell=4),  # lids
+    hog.Grid((2, 0, 17, 61), -11, 2, columns=5, rows=8, cell=8),  # nose, mouth and chin
+)
+_WIDEST_GRID: Final = WIDTH / hog.SCALE - 4
 POSE_TERMS: Final = 5
 
 
@@ -52,11 +60,9 @@ class FeatureSettings:
     points: tuple[int, ...] = _POINTS
     spans: tuple[tuple[int, int, tuple[float, ...]], ...] = _SPANS
     sites: tuple[tuple[int, ...], ...] = _SITES
-    scales: tuple[float, ...] = (
-        2.0,
-        4.0,
-        8.0,
-    )  # by which the face is downsampled for each Gabor scale
+    # By which the face is downsampled for each Gabor scale.
+    scales: tuple[float, ...] = (2.0, 4.0, 8.0)
+    grids: tuple[hog.Grid, ...] = _GRIDS
     # Weights are penalised alike, so these factors set how far each kind of feature is trusted.
     # Standardising each feature instead would blow up those that are mostly noise.
     point_gain: float = 0.45  # per mm
@@ -64,6 +70,7 @@ class FeatureSettings:
     pose_gain: float = 10.0  # per radian
     gabor_gain: float = 12.0
     brightness_gain: float = 5.0
+    hog_gain: float = 1.3
 
     @property
     def geometry_size(self) -> int:
@@ -71,19 +78,29 @@ class FeatureSettings:
         return 2 * len(self.points) + lengths + POSE_TERMS
 
     @property
+    def gabor_size(self) -> int:
+        return len(self.sites) * (len(self.scales) * ORIENTATIONS + 1)
+
+    @property
     def size(self) -> int:
-        return self.geometry_size + len(self.sites) * (len(self.scales) * ORIENTATIONS + 1)
+        return self.geometry_size + self.gabor_size + sum(grid.size for grid in self.grids)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        settings = cls(**{name: _frozen(value) for name, value in stored.items()})
+        fields = {name: _frozen(value) for name, value in stored.items()}
+        fields["grids"] = tuple(hog.Grid(*own) for own in fields["grids"])
+        settings = cls(**fields)
         # Kernels index with these numbers, and do not check bounds.
         ends = [end for start, stop, _ in settings.spans for end in (start, stop)]
-        for points in (settings.points, tuple(ends), *settings.sites):
+        anchors = [grid.points for grid in settings.grids]
+        for points in (settings.points, tuple(ends), *settings.sites, *anchors):
             if not both_sides(points)[0]:
                 raise ValueError("a list of landmarks is empty")
         if not (settings.scales and all(1 <= s <= MAX_SCALE for s in settings.scales)):
             raise ValueError(f"Gabor scales must be from 1 to {MAX_SCALE}")
+        for *_, columns, rows, cell in settings.grids:
+            if min(columns, rows, cell) < 1 or max(columns, rows) * cell > _WIDEST_GRID:
+                raise ValueError("a grid of gradients does not fit the face")
         return settings
 
 

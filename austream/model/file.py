@@ -59,7 +59,8 @@ def load_model(path: Path | None = None) -> Model:
             raise ValueError(f"unknown AUs in {units}")
         if header["format_version"] == 1:
             migrate_from_1(header, arrays)
-        features = FeatureSettings.from_json(header["features"])
+        # A model that names no grids of gradients was trained without any.
+        features = FeatureSettings.from_json({"grids": []} | header["features"])
         bases = tuple(
             _basis(arrays, f"basis{half}", features.size)
             for half in range(len(Half) * ("basis0/centres" in arrays))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
+from scipy.linalg import solve
 from scipy.special import logit
 
 from austream.arrays import Floats
@@ -14,9 +15,7 @@ from austream.model.model import AuxiliaryHeads, Linear, RadialBasis
 from offline.data.extraction import Extracted
 from offline.data.samples import SIDED_COLUMNS
 from offline.learning.logistic import fit_logistic
-from offline.learning.moments import Moments
 from offline.learning.parallel import in_parallel
-from offline.learning.regression import Method, Regression
 from offline.training.bases import GroupInputs
 
 _SIDES_RIDGE: Final = 0.01
@@ -25,7 +24,7 @@ _OCCLUSION_RIDGE: Final = 130.0
 _ACTING_WEIGHT: Final = 3.0  # of a part in action: to call that hidden loses the most
 _CLEAR_RENDER_WEIGHT: Final = 0.3  # against a photo, or a render with something hidden
 # A wrong value does more harm than an empty cell, so parts count as hidden from low probabilities.
-_HIDDEN_FROM: Final = {Part.BROWS: 0.4, Part.EYES: 0.3, Part.MOUTH: 0.21}
+_HIDDEN_FROM: Final = {Part.BROWS: 0.4, Part.EYES: 0.3, Part.MOUTH: 0.26}
 
 
 def learn_auxiliary_heads(
@@ -62,13 +61,20 @@ def learn_auxiliary_heads(
 
 
 def _ridge(features: Floats, targets: Floats, ridge: float) -> Linear:
-    tasks = targets.shape[1]
-    moments = Moments.zero(
-        features.shape[1], np.unique(np.isnan(targets).T, axis=0, return_inverse=True)[1]
-    )
-    moments.add_rows(features, targets.astype(float), np.ones(len(features)))
-    linear = Regression(moments, [range(tasks)]).fit(Method.SINGLE_TASK, [ridge])
-    return Linear(*(field.astype(np.float32) for field in linear))
+    """Each target is fitted on the rows where it is not NaN."""
+
+    def fit(target: Floats) -> Linear:
+        known = ~np.isnan(target)
+        if not known.any():
+            return Linear(np.zeros((1, features.shape[1])), np.zeros(1))
+        rows, values = features[known].astype(float), target[known]
+        mean = rows.mean(0)
+        rows -= mean
+        gram = rows.T @ rows + ridge * len(rows) * np.eye(len(mean))
+        weights = solve(gram, values @ rows, assume_a="pos")[None]
+        return Linear(weights, values.mean() - weights @ mean)
+
+    return Linear.stacked(in_parallel(fit, list(targets.T)))
 
 
 def _occlusion(

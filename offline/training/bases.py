@@ -23,9 +23,9 @@ _WHITENING: Final = 0.25  # the power of its variance by which each dimension is
 _WIDTH: Final = 2.0  # squared, against the total variance
 _GAIN: Final = 20.0  # how far these features are trusted, as in `FeatureSettings`
 _LEAST_EIGENVALUE: Final = 1e-4
-_NUISANCE_DIRECTIONS: Final = 64
-_NUISANCE_SCALE: Final = 0.012  # the variance of a disturbance whose cost doubles the penalty
-_SOUND_SWAPS: Final = 0.95  # in the rest the face was found somewhere else
+_NUISANCE_DIRECTIONS: Final = 128
+_NUISANCE_SCALE: Final = 0.006  # the variance of a disturbance whose cost doubles the penalty
+_SOUND_SWAPS: Final = 0.99  # in the rest the face was found somewhere else
 
 
 def learn_bases(
@@ -56,7 +56,7 @@ def learn_bases(
 class GroupInputs:
     """What a group of AUs is regressed on: the features of its halves of the face.
 
-    Without bases that is all features as they are, which is the paper's method.
+    For a model without bases, that is all features as they are.
     """
 
     def __init__(

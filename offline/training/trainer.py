@@ -13,7 +13,7 @@ from austream.errors import AustreamError
 from austream.facs.units import code
 from austream.features.settings import FeatureSettings
 from austream.io.progress import Progress
-from austream.model.inference import GaussianNodes, Posterior, posterior, uncalibrated
+from austream.model.inference import ABSENT, GaussianNodes, Posterior, posterior, uncalibrated
 from austream.model.model import RELATIVE_SHARE, AuxiliaryHeads, Linear, Model
 from offline.learning.regression import Method
 from offline.synthetic.recipe import Recipe
@@ -28,7 +28,7 @@ _CALIBRATION_ROWS: Final = 60_000  # more would only cost memory
 # Where only renders have baselines, the second head is drawn toward the first, which has seen real
 # faces, and it has less say.
 _BORROWED_WEIGHTS: Final = 0.6
-_BORROWED_SHARE: Final = 0.6
+_BORROWED_SHARE: Final = 0.5
 
 
 def train(
@@ -58,7 +58,7 @@ def train(
     borrowed &= any(database.rendered for database in dataset.databases)
     # The heads of each inner fold, and then those of all.
     by_fold = [
-        _borrowing(own, borrowed)
+        _borrowing(own, borrowed, nodes.centres[0, ABSENT])
         for own in zip(*([*head.without_part, head.head] for head in heads), strict=True)
     ]
     model = Model(
@@ -106,11 +106,15 @@ def amended(model: Model, recipe: Recipe, coded: Collection[int]) -> Model:
     return replace(model, calibration=calibration, provenance=model.provenance | unproven)
 
 
-def _borrowing(heads: Sequence[Linear], borrowed: Bools) -> tuple[Linear, ...]:
+def _borrowing(heads: Sequence[Linear], borrowed: Bools, at_rest: Floats) -> tuple[Linear, ...]:
+    """`at_rest` is what the first head typically gives for an AU that is absent."""
     first, *others = heads
     share = _BORROWED_WEIGHTS * borrowed
     mixed = [
-        Linear(own.weights + share[:, None] * (first.weights - own.weights), (1 - share) * own.bias)
+        Linear(
+            own.weights + share[:, None] * (first.weights - own.weights),
+            own.bias + share * (at_rest - own.bias),
+        )
         for own in others
     ]
     return tuple(Linear.stacked([head]) for head in (first, *mixed))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.linalg import orthogonal_procrustes
 
-from austream.features import gabor
+from austream.features import gabor, hog
 from austream.features.alignment import EYE_DISTANCE, EYE_ROW, AlignedFace, align
 from austream.features.extractor import FeatureExtractor
 from austream.features.settings import POSE_TERMS, FeatureSettings
@@ -47,8 +47,9 @@ def plain_gabor(level, x, y, angle):
 
 def test_gabor_bank_matches_the_plain_filter(face):
     sites, scales = np.random.default_rng(0).uniform(70, 230, (6, 2)), (2.0, 4.0, 8.0)
-    magnitudes, brightness = gabor.responses(face.image, sites, scales)
-    for scale, level in enumerate(gabor.pyramid(face.image, scales)):
+    levels = gabor.pyramid(face.image, scales)
+    magnitudes, brightness = gabor.responses(levels, sites, scales)
+    for scale, level in enumerate(levels):
         for site, (x, y) in enumerate(sites / scales[scale]):
             for orientation in range(gabor.ORIENTATIONS):
                 angle = np.pi * orientation / gabor.ORIENTATIONS
@@ -56,6 +57,40 @@ def test_gabor_bank_matches_the_plain_filter(face):
                 expected = plain_gabor(level, x, y, np.pi - angle if mirrored else angle)
                 found = magnitudes[scale, orientation, site], brightness[scale, site]
                 assert found == pytest.approx(expected, abs=2e-3)
+
+
+def plain_histograms(level, left, top, grid):
+    """Each pixel's votes, summed over the cells by interpolating an integral image."""
+    down, across = 2 * np.array(np.gradient(level.astype(float)))
+    angles = 2 * np.pi * (np.arange(hog.BINS) + 0.5) / hog.BINS
+    agreement = np.cos(np.arctan2(down, across)[..., None] - angles).clip(0)
+    integral = cv2.integral(np.hypot(down, across)[..., None] * agreement**16)
+    corners = np.mgrid[: grid.rows + 1, : grid.columns + 1] * grid.cell + [[[top]], [[left]]]
+    sums = [ndimage.map_coordinates(own, corners, order=1) for own in integral.transpose(2, 0, 1)]
+    cells = np.diff(np.diff(np.dstack(sums), axis=0), axis=1).clip(0) / grid.cell**2
+    own = hog.OWN_CONTRAST * cells.mean(2, keepdims=True)
+    return np.sqrt(cells / (own + (1 - hog.OWN_CONTRAST) * cells.mean() + hog.LEAST_CONTRAST))
+
+
+@pytest.mark.parametrize("grid", FeatureSettings().grids)
+@pytest.mark.parametrize(("x", "y"), [(52.0, 58.0), (70.3, 101.8)])
+def test_histograms_of_gradients_match_the_plain_ones(face, grid, x, y):
+    [level], found = gabor.pyramid(face.image, (hog.SCALE,)), np.empty(grid.size, np.float32)
+    hog.write(level, grid, x, y, 1.0, found)
+    left = x + grid.across - grid.columns * grid.cell / 2
+    top = y + grid.down - grid.rows * grid.cell / 2
+    assert found == pytest.approx(plain_histograms(level, left, top, grid).ravel(), abs=1e-3)
+
+
+def test_a_grid_past_the_edge_reads_nothing_outside_the_face():
+    grid, found = FeatureSettings().grids[0], []
+    for surroundings in (0, 255):
+        rows = np.full((200, 150), surroundings, np.uint8)
+        rows[10:175] = 90
+        for x, y in ((-50.0, -50.0), (500.0, 500.0)):
+            found.append(np.empty(grid.size, np.float32))
+            hog.write(rows[10:175], grid, x, y, 1.0, found[-1])
+    assert not np.any(found)
 
 
 @given(st.floats(0.4, 5), st.floats(-3, 3), st.floats(-8, 8), st.floats(-8, 8))

@@ -11,23 +11,8 @@ from austream.facs.units import LEARNED_UNITS, SIDED_UNITS, code
 from tests.support.media import write_photo
 from tests.support.renders import TRUTH, UNSEEN, grades, noisy, scene, script, still
 
-# Where the model falls short, for whom. The model card states each of these.
-KNOWN_GAPS = {
-    "clearest": {7: UNSEEN, 24: UNSEEN},
-    "flagged": {7: ["f_multi"]},
-    "gaze": {"gaze up and left": UNSEEN},
-}
-
-
-def cases(check, values):
-    gap = pytest.mark.xfail(strict=True, reason="see the model card")
-    return [
-        pytest.param(
-            person, value, marks=[gap] * (person in KNOWN_GAPS.get(check, {}).get(value, ()))
-        )
-        for person in UNSEEN
-        for value in values
-    ]
+# Other actions raise these AUs as much as their own do, which the model card states.
+OUTDONE = pytest.mark.xfail(strict=True, reason="see the model card")
 
 
 @pytest.fixture
@@ -51,8 +36,9 @@ def test_each_au_responds_to_its_own_action(measured, unit):
     assert measured(code(unit), f"{code(unit)}_r") > measured("rest", f"{code(unit)}_r") + 0.3
 
 
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
 @pytest.mark.parametrize(
-    ("measured", "unit"), cases("clearest", LEARNED_UNITS), indirect=["measured"]
+    "unit", [pytest.param(unit, marks=[OUTDONE] * (unit in (7, 24))) for unit in LEARNED_UNITS]
 )
 def test_no_other_action_moves_an_au_as_much_as_its_own(measured, unit):
     others = [code(other) for other in LEARNED_UNITS if unit not in grades(code(other))]
@@ -61,9 +47,8 @@ def test_no_other_action_moves_an_au_as_much_as_its_own(measured, unit):
     )
 
 
-@pytest.mark.parametrize(
-    ("measured", "unit"), cases("flagged", LEARNED_UNITS), indirect=["measured"]
-)
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
+@pytest.mark.parametrize("unit", LEARNED_UNITS)
 def test_each_au_is_flagged_when_it_acts_alone(measured, unit):
     assert [measured(title, f"{code(unit)}_c") for title in ("rest", code(unit))] == [0, 1]
 
@@ -74,7 +59,8 @@ def test_what_is_no_action_sets_no_flag(measured, title):
     assert [unit for unit in LEARNED_UNITS if measured(title, f"{code(unit)}_c")] == []
 
 
-@pytest.mark.parametrize(("measured", "unit"), cases("sides", SIDED_UNITS), indirect=["measured"])
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
+@pytest.mark.parametrize("unit", SIDED_UNITS)
 def test_sides_tell_a_one_sided_action_from_an_even_one(measured, unit):
     def asymmetry(title):
         return measured(title, f"{code(unit)}_left") - measured(title, f"{code(unit)}_right")
@@ -90,10 +76,9 @@ def test_the_left_side_is_the_persons_own(play):
     assert on_our_right[1] < on_our_left[1] - 2
 
 
+@pytest.mark.parametrize("measured", UNSEEN, indirect=True)
 @pytest.mark.parametrize(
-    ("measured", "title"),
-    cases("gaze", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"]),
-    indirect=["measured"],
+    "title", ["rest", "gaze_right", "gaze_down", "gaze up and left", "yaw", "pitch"]
 )
 def test_gaze_matches_the_render(measured, title):
     found = measured(title, "gaze_angle_x"), measured(title, "gaze_angle_y")

@@ -20,7 +20,8 @@ def score_unposed(real_data, mode):
 def test_unposed_video(real_data):
     figures = score_unposed(real_data, "video")
     *scores, false_alarms = figures["mean"]
-    assert (np.array(scores) >= (0.965, 0.76, 0.775)).all(), scores
+    assert (np.array(scores) >= (0.965, 0.76, 0.79)).all(), scores
+    assert min(figures[unit][1] for unit in ("AU09", "AU18", "AU20", "AU27")) >= 0.5
     assert false_alarms <= 0.03
     assert figures["flicker"][0] <= 0.03
 
@@ -31,6 +32,7 @@ def test_everyday_photos(real_data):
     assert (np.array(scores) >= (0.965, 0.70, 0.75)).all(), scores
     assert false_alarms <= 0.04
     assert max(own[0] for name, own in figures.items() if name.startswith("alarms")) <= 0.05
+    assert figures["AU24"][1] >= 0.5
     assert figures["missed"][0] <= 0.01
     assert figures["worst gap of _p"][0] <= 0.10
     for tag in ("eyes_hidden", "mouth_hidden"):
