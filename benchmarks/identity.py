@@ -1,7 +1,8 @@
 """False splits and merges on people outside training: python -m benchmarks.identity REAL_DATA.
 
-Each case is made from the first four seconds of an unposed clip, at 12.5 frames a second. The face
-is cut out, so that a second person appears in the same place and at the same size.
+Each case is made from the first four seconds of an unposed clip, at 12.5 frames a second, played
+forward and backward. The face is cut out, so that a second person appears in the same place and at
+the same size.
 """
 
 import sys
@@ -48,7 +49,7 @@ def _dissolve(clip: Clip, other: Clip) -> list:
 
 
 # How to make a case from two people's clips, and the ids that it should show in turn.
-_CASES: dict[str, tuple[Callable[[Clip, Clip], list], list[int]]] = {
+CASES: dict[str, tuple[Callable[[Clip, Clip], list], list[int]]] = {
     "A warm lamp": (_relit(lambda picture: picture * (1, 0.8, 0.5)), [0]),
     "A third of the light": (_relit(lambda picture: 89 * (picture / 255) ** 1.3), [0]),
     "Light from one side": (_relit(lambda picture: picture * _SIDE_LIGHT), [0]),
@@ -64,7 +65,7 @@ _CASES: dict[str, tuple[Callable[[Clip, Clip], list], list[int]]] = {
 def main(real_data: Path) -> None:
     pipeline = Pipeline(Settings())
     paths = sorted((real_data / "natural").glob("*.mp4"))
-    clips = [_cut_out(pipeline, path) for path in paths]
+    clips = [cut_out(pipeline, path) for path in paths]
     rows = []
 
     def add(name: str, outcomes: list[list[int]], right: list[int]) -> None:
@@ -72,21 +73,23 @@ def main(real_data: Path) -> None:
         wrong = sum(ids != right for ids in outcomes)
         rows.append((name, len(outcomes), splits, wrong - splits))
 
-    add("Each whole clip", [_ids(pipeline, Video(path)) for path in paths], [0])
-    for name, (make, right) in _CASES.items():
-        # Clips that follow each other can show one person.
-        made = map(make, clips, clips[7:] + clips[:7])
-        add(name, [_ids(pipeline, _timed(pictures)) for pictures in made], right)
+    add("Each whole clip", [ids_in(pipeline, Video(path)) for path in paths], [0])
+    backward = [clip[::-1] for clip in clips]
+    # Clips that follow each other can show one person.
+    partners = clips[7:] + clips[:7] + backward[13:] + backward[:13]
+    for name, (make, right) in CASES.items():
+        made = map(make, clips + backward, partners)
+        add(name, [ids_in(pipeline, timed(pictures)) for pictures in made], right)
 
     neutrals = (real_data / "faces/neutrals.csv").read_text().splitlines()
     sitters = [real_data / "faces" / row.split(",")[0] for row in neutrals if ",front," in row]
-    ids = _ids(pipeline, _timed([own for path in sitters for own in [read_photo(path)] * 12]))
+    ids = ids_in(pipeline, timed([own for path in sitters for own in [read_photo(path)] * 12]))
     splits, merges = max(0, len(ids) - len(sitters)), max(0, len(sitters) - len(set(ids)))
     rows.append(("Portraits from one studio, a second each", len(sitters), splits, merges))
     print_table(("Case", "Tried", "False splits", "False merges"), rows)
 
 
-def _cut_out(pipeline: Pipeline, path: Path) -> Clip:
+def cut_out(pipeline: Pipeline, path: Path) -> Clip:
     pictures, crop = list[Image](), None
     with closing(Video(path)) as video:
         for frame in video:
@@ -101,12 +104,12 @@ def _cut_out(pipeline: Pipeline, path: Path) -> Clip:
     return pictures
 
 
-def _timed(pictures: Iterable[Floats]) -> Iterable[Frame]:
+def timed(pictures: Iterable[Floats]) -> Iterable[Frame]:
     for n, picture in enumerate(pictures):
         yield Frame(picture.clip(0, 255).astype(np.uint8), n + 1, n / _RATE)
 
 
-def _ids(pipeline: Pipeline, frames: Iterable[Frame]) -> list[int]:
+def ids_in(pipeline: Pipeline, frames: Iterable[Frame]) -> list[int]:
     analyzer = pipeline.analyzer()
     seen = [(n, frame.timestamp) for frame in frames for n in analyzer.track(frame).fits]
     ids = filter(

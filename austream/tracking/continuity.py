@@ -17,6 +17,8 @@ _WHEN_FOUND: Final = 0.15  # a face is often found while it moves, and that is n
 CALM: Final = 0.02  # the change of a face that has been followed for a while
 _SAME_SHAPE: Final = 0.008  # the landmarks' mean movement, as a share of the crop's side
 _DRIFT: Final = 0.06  # the portraits of two people differ by more
+_LAMP: Final = 0.1  # the least change in the logarithm of the light
+_LIT_SHARE: Final = 0.8  # of the crop, of which the face itself is under half
 _FROZEN_LEVELS: Final = 4  # by which an encoder may change a pixel of a still picture
 
 
@@ -24,6 +26,7 @@ class Step(NamedTuple):
     jumped: bool = False
     cut: bool = False
     frozen: bool = False
+    relit: bool = False  # at once, around the face as on it
 
 
 class Continuity:
@@ -31,18 +34,27 @@ class Continuity:
 
     def __init__(self, usual: float = _WHEN_FOUND) -> None:
         self._usual, self._memory = usual, 0.0  # The first real change replaces the guess.
+        self._light_changed = 0.0
 
     def step(self, earlier: Picture, before: MeshFit, after: MeshFit) -> Step:
         """The first fit is to the `earlier` picture, and the second was made from its crop."""
-        (change, _), usual = _change_of_detail(before.thumbnail, after.thumbnail), self._usual
-        step = Step(frozen=cv2.norm(before.inner, after.inner, cv2.NORM_INF) <= _FROZEN_LEVELS)
+        ratio, usual = _log_ratio(before.thumbnail, after.thumbnail), self._usual
+        change, light = cv2.mean(_detail(ratio))[0], abs(cv2.mean(ratio)[0])
+        frozen = cv2.norm(before.inner, after.inner, cv2.NORM_INF) <= _FROZEN_LEVELS
+        # A dissolve changes the light too, but for many frames.
+        sudden, self._light_changed = light > _LAMP + _SUDDEN * self._light_changed, light
+        step = Step(
+            frozen=frozen, relit=sudden and bool((abs(ratio) > _LAMP / 2).mean() > _LIT_SHARE)
+        )
         if change > _JUMP and _moved(before, after) > _SAME_SHAPE:
             # The crop may have jumped by itself, so look at one place in both pictures.
             same_place = thumbnail(before.next_crop.cut(earlier))
-            change, detail = _change_of_detail(same_place, after.thumbnail)
+            detail = _detail(_log_ratio(same_place, after.thumbnail))
+            change = cv2.mean(detail)[0]
             # A movement gathers speed, and something that passes in front changes only a part.
             whole = bool(np.median(middle(detail)) > _JUMP / 2)
-            step = Step(jumped=True, cut=whole and change > max(_JUMP, _SUDDEN * usual))
+            cut = whole and change > max(_JUMP, _SUDDEN * usual)
+            step = Step(jumped=True, cut=cut, relit=step.relit)
         self._usual += (1 - self._memory) * (change - usual)
         self._memory = _MEMORY
         return step
@@ -50,14 +62,16 @@ class Continuity:
 
 def drifted(before: MeshFit, after: MeshFit) -> bool:
     """Tell whether a face has changed enough, however slowly, to be someone else's."""
-    return _change_of_detail(before.thumbnail, after.thumbnail)[0] > _DRIFT
+    return cv2.mean(_detail(_log_ratio(before.thumbnail, after.thumbnail)))[0] > _DRIFT
 
 
-def _change_of_detail(before: Floats, after: Floats) -> tuple[float, Floats]:
-    """Return its mean, and its size in each cell."""
-    ratio = cv2.log((after + _BLACK_LEVEL) / (before + _BLACK_LEVEL))
-    detail = cv2.absdiff(ratio, cv2.blur(ratio, (_LIGHT_SIDE, _LIGHT_SIDE)))
-    return cv2.mean(detail)[0], detail
+def _log_ratio(before: Floats, after: Floats) -> Floats:
+    return cv2.log((after + _BLACK_LEVEL) / (before + _BLACK_LEVEL))
+
+
+def _detail(ratio: Floats) -> Floats:
+    """Return how much each cell has changed, beyond what a change of light would do."""
+    return cv2.absdiff(ratio, cv2.blur(ratio, (_LIGHT_SIDE, _LIGHT_SIDE)))
 
 
 def _moved(before: MeshFit, after: MeshFit) -> float:

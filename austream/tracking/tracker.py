@@ -124,12 +124,12 @@ class Tracker:
             own.liveness = track, Liveness()
         shows_life = track.alive or own.liveness[1].shows_life(fit.landmarks)
         look, unchanged = None, False
-        if step.jumped or now >= own.next_look:
+        if (sudden := step.jumped or step.relit) or now >= own.next_look:
             own.next_look, (then, earlier) = now + _LOOK_SECONDS, own.last_look
-            calm = tracklet.familiar and not step.jumped and now - then < _CALM_LOOK_SECONDS
+            calm = tracklet.familiar and not sudden and now - then < _CALM_LOOK_SECONDS
             if not (unchanged := calm and not drifted(earlier, fit)):
                 own.last_look, look = (now, fit), self._look(picture, fit, now)
-        return Move(number, fit.next_crop, step.frozen, shows_life, look, unchanged)
+        return Move(number, fit.next_crop, step.frozen, shows_life, look, unchanged, step.relit)
 
     def _refit_tentative(self, picture: Picture) -> tuple[list[MeshFit], list[MeshFit]]:
         """Return those that held still, and those that did not.

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 import austream
+from austream.analysis.pipeline import Pipeline
 from austream.settings import RELIABLE
 from austream.sources.photo_file import read_photo
 from austream.sources.video import Video
+from benchmarks import identity
 from tests.support.media import write_photo, write_video
 from tests.support.renders import scaled, scene
 
@@ -116,3 +118,24 @@ def test_a_squeezed_face_is_not_trusted(real_data):
     table = analyze([cv2.resize(np.hstack([frame, frame]), (640, 360)) for frame in frames])
     assert table["success"].any()
     assert table["confidence"].max() < RELIABLE
+
+
+def case(real_data, name, *clips):
+    """Return the ids in one of the benchmark's cases, and those that are right."""
+    pipeline, (make, right) = Pipeline(austream.Settings()), identity.CASES[name]
+    cut_out = (identity.cut_out(pipeline, real_data / f"natural/{clip}.mp4") for clip in clips)
+    return identity.ids_in(pipeline, identity.timed(make(*cut_out))), right
+
+
+@pytest.mark.parametrize(
+    ("light", "clip"), [("A warm lamp", "a12"), ("A third of the light", "a03")]
+)
+def test_a_lamp_and_then_a_new_expression_keep_the_id(real_data, light, clip):
+    found, right = case(real_data, light, clip, clip)
+    assert found == right
+
+
+@pytest.mark.parametrize("clips", [("a17", "a24"), ("a29", "a06")])
+def test_a_dissolve_to_someone_who_moves_quickly_gives_one_new_id(real_data, clips):
+    found, right = case(real_data, "A dissolve of one second to someone else", *clips)
+    assert found == right

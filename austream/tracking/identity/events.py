@@ -15,6 +15,7 @@ class Move(NamedTuple):
     shows_life: bool
     look: Observation | None  # taken up to three times a second
     unchanged: bool  # whether a look was left out, since the latest one still holds
+    relit: bool  # whether a lamp was switched since the last frame
 
 
 class Arrival(NamedTuple):

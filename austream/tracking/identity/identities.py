@@ -44,6 +44,8 @@ class Identities:
         for move, tracklet in zip(moves, self.tracklets.values(), strict=True):
             if look := tracklet.move(move, now):
                 self._check(tracklet, look)
+                if move.relit:  # That is no dissolve, and the new light must be learned at once.
+                    tracklet.learn(self._known[tracklet.track])
             self._saw(tracklet, now)
 
     def admit(self, faces: Sequence[Observation], confirmed: bool) -> list[int | None]:
@@ -54,7 +56,7 @@ class Identities:
             if known or (confirmed and not self._reidentifier.half_hidden(face)):
                 number = next(self._tracklet_numbers)
                 track = known or self._reidentifier.start_track(face)
-                self.tracklets[number] = Tracklet(number, track, face)
+                self.tracklets[number] = Tracklet(number, track, face, self._known[track])
                 self._saw(self.tracklets[number], face.time)
             numbers.append(number)
         return numbers
@@ -95,6 +97,7 @@ class Identities:
         if (since := tracklet.observe(face, memory)) is None:
             tracklet.track = self._reidentifier.vote(track, face)
             return
+        memory.cut_away = True
         busy += [other for other, its in self._known.items() if its.last_seen >= since]
         [known] = self._reidentifier.recognise([face], busy)
         tracklet.hand_over(known or self._reidentifier.start_track(face))

@@ -18,11 +18,13 @@ _FROZEN_SECONDS: Final = 3.0
 
 
 class Tracklet:
-    def __init__(self, number: int, track: Track, face: Observation) -> None:
+    def __init__(self, number: int, track: Track, face: Observation, memory: Memory) -> None:
         self.number, self.track, self.place = number, track, face.place
         self._look, self._familiar_looks = face, 0  # the latest, and how many in a row
         self._latest = self._last_change = self._last_familiar = face.time
         self._recent: deque[Observation] = deque()
+        # A face that was let in for its place alone has yet to look like its person.
+        self._on_trust = memory.gallery.distance(face.descriptor) > IN_PLACE
 
     @property
     def familiar(self) -> bool:
@@ -56,13 +58,14 @@ class Tracklet:
         self.learn(memory, until=face.time - _PROBATION_SECONDS)
         distance = memory.gallery.distance(face.descriptor)
         self._familiar_looks = self._familiar_looks + 1 if distance < _FAMILIAR else 0
-        if distance <= IN_PLACE:
+        self._on_trust &= distance > SAME_PERSON
+        if distance <= (limit := SAME_PERSON if self._on_trust else IN_PLACE):
             return None
         strange = face
         for earlier in reversed(self._recent):
             # Within a dissolve, or behind a moving hand, a face is not like itself either.
             unsteady = earlier.descriptor.distance(face.descriptor) > SAME_PERSON
-            if unsteady or memory.gallery.distance(earlier.descriptor) <= IN_PLACE:
+            if unsteady or memory.gallery.distance(earlier.descriptor) <= limit:
                 break
             strange = earlier
         if face.time - strange.time < _STRANGE_SECONDS:
@@ -80,7 +83,7 @@ class Tracklet:
     def hand_over(self, track: Track) -> None:
         self.track, self._last_familiar = track, self._latest
         self._recent.clear()
-        self._familiar_looks = 0
+        self._familiar_looks, self._on_trust = 0, False
 
     def _time_of_change(self, memory: Memory, latest: Observation) -> float:
         """Return the moment from which the face was more like it is now than like it was."""
