@@ -8,6 +8,7 @@ import numpy as np
 
 from austream.arrays import Floats, Picture
 from austream.facs.units import Part
+from austream.imaging.crops import Crop
 from austream.settings import FacePosition
 from austream.sources.frame import Frame
 from austream.tracking.continuity import CALM, Continuity, Step, drifted
@@ -55,6 +56,8 @@ class Tracker:
         self._followed: dict[int, _Followed] = {}  # by tracklet
         self._tentative: list[MeshFit] = []  # seen once, in the last frame
         self._arrivals: list[list[Arrival]] = []  # in this frame
+        # Is asked, if there are several faces at the start, where the one to analyse probably is.
+        self.likely_place: Callable[[], Crop | None] = lambda: None
         self._last_picture: Picture = np.zeros((0, 0, 3), np.uint8)
 
     def take_over(self, frame: Frame) -> None:
@@ -151,6 +154,9 @@ class Tracker:
         if views := self._schedule.views(picture, now, lost, crops, room):
             within = None if fresh else views
             fits = self._finder.find(picture, room, self._position, within, self._taken())
+            if fresh and len(fits) > room and (place := self.likely_place()):
+                nearest = min(fits, key=lambda fit: widths_apart(fit.next_crop, place))
+                fits.sort(key=lambda fit: fit is not nearest)
             self._admit(picture, now, fits, confirmed=fresh)
 
     def _admit(self, picture: Picture, now: float, fits: list[MeshFit], confirmed: bool) -> None:

@@ -141,15 +141,19 @@ def test_a_dissolve_across_a_seam_gives_a_new_id(segmented, begins):
     assert ids(joined).count(0) == pytest.approx(begins + 10, abs=5)
 
 
-def test_the_participant_keeps_the_place_though_later_segments_see_a_larger_face(segmented):
+@pytest.mark.parametrize("arrives", [0, 1])
+def test_the_participant_keeps_the_place_though_later_segments_see_a_larger_face(
+    segmented, arrives
+):
     patient, visitor = [scaled(f, 0.7) for f in talking(80)], talking(80, OTHER)
     frames = [
-        scene((own, 20, 50), *[(other, 400, 40)] * (10 <= n < 50))
+        scene(*[(own, 20, 50)] * (n >= arrives), *[(other, 400, 40)] * (10 <= n < 50))
         for n, (own, other) in enumerate(zip(patient, visitor, strict=True))
     ]
     _, joined = segmented(clip(frames))
-    assert (ids(joined), joined["x_30"].max() < 300) == ([0] * 80, True)
-    assert segmented.taken_over
+    assert (ids(joined)[2:], np.nanmax(joined["x_30"]) < 300) == ([0] * 78, True)
+    # Only the first frame tells the segments where the participant sits.
+    assert bool(segmented.taken_over) == bool(arrives)
 
 
 def test_a_segment_that_fails_midway_is_done_again(segmented, monkeypatch):

@@ -2,13 +2,16 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from functools import partial
 
 from austream.analysis.pipeline import Pipeline
 from austream.analysis.segments.checkpoints import Checkpoint
 from austream.analysis.segments.job import SegmentJob
 from austream.analysis.segments.pieces import Block, Closing, Opening, Piece, seam_of
+from austream.imaging.crops import Crop
 from austream.sources.segments import RUN_IN_SECONDS
 from austream.sources.video import Video
+from austream.tracking.finder import Finder
 
 
 def pieces_of(job: SegmentJob, pipeline: Pipeline) -> Generator[Piece]:
@@ -29,6 +32,8 @@ def pieces_of(job: SegmentJob, pipeline: Pipeline) -> Generator[Piece]:
 
 def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
     (entry, span), analyzer = job.segment, pipeline.analyzer(job.extras)
+    if entry and not job.settings.start:
+        analyzer.tracker.likely_place = partial(_first_place, job, pipeline.finder)
     # The margin is for rounding, which must not cost the key frame.
     first = span.start - 1.5 * RUN_IN_SECONDS
     with closing(Video(job.video, span._replace(start=first), entry)) as video:
@@ -44,3 +49,10 @@ def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
         for events, readings in analyzer.read(video.until(span.end), job.threads):
             yield Block(events, readings.tobytes())
         yield Closing.of(video)
+
+
+def _first_place(job: SegmentJob, finder: Finder) -> Crop | None:
+    """People mostly keep their seats, and a segment that follows the wrong one is done again."""
+    with closing(Video(job.video)) as video:
+        fits = finder.find(next(iter(video)).picture, position=job.settings.face)
+    return fits[0].next_crop if fits else None
