@@ -4,6 +4,7 @@ It prints the tables, and rewrites calibration/standing.csv.
 """
 
 import importlib
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ from offline.data.published import CALIBRATION
 
 _RESAMPLES = 300
 _LEAST_POSITIVES = 10
-_WORKING_F1 = 0.5
+_WORKING_F1, _LEAST_SURE_F1 = 0.5, 0.1  # itself, and the lower end of its interval
 _FIGURES = ("AUC", "F1", "r", "false alarms")
 _CODES = list(map(code, LEARNED_UNITS))
 _WITNESSES = {Part.BROWS: "AU01", Part.EYES: "AU43", Part.MOUTH: "AU25"}
@@ -83,7 +84,9 @@ def main(real_data: Path) -> None:
         for scored in (video, photos):
             positives = int((scored.labels[:, position] >= scorer.PRESENT).sum())
             _, f1, r, _ = cells(scored, scored.where(), [name]) if positives else [""] * 4
-            proven |= positives >= _LEAST_POSITIVES and float(f1.split()[0]) >= _WORKING_F1
+            if positives >= _LEAST_POSITIVES:
+                value, lowest, _ = map(float, re.findall(r"[\d.]+", f1))
+                proven |= value >= _WORKING_F1 and lowest >= _LEAST_SURE_F1
             row += [positives, f1, r]
         standing.append([name, "" if proven else "unproven", *row[1:]])
     columns = ["AU", "standing"]

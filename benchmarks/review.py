@@ -1,4 +1,4 @@
-"""austream review in a real browser, on an hour at 720p: opening, jumping and correcting."""
+"""austream review in a real browser, on 720p video: opening, jumping and correcting."""
 
 import json
 import random
@@ -16,8 +16,10 @@ from austream.tables.sidecar import locate
 from benchmarks.inputs import MEGABITS, Inputs, fitted
 from benchmarks.timing import AUSTREAM, analysis, print_table
 
-_FRAMES, _JUMPS, _STEPS, _CORRECTIONS = 108_000, 60, 30, 5
-_OPENING, _OPENINGS = "the hour shows, from the command's start", 5
+_SHORT, _HOUR = 1350, 108_000  # frames
+_CAMERAS_KEYS, _X264_KEYS = 30, 250  # frames apart
+_JUMPS, _STEPS, _CORRECTIONS = 60, 30, 5
+_OPENING, _OPENINGS = "the first frame shows, from the command's start", 5
 _FIRST_FRAME_SHOWS = "() => document.getElementById('pictures').dataset.frame === '1'"
 _LOOK_MILLISECONDS = 1000  # at each episode
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -37,9 +39,13 @@ _TIME_TO_FRAME = """kind => {
 
 
 def run(inputs: Inputs) -> None:
-    for key_frames, what in ((30, "as cameras write"), (250, "x264's default")):
-        print(f"A key frame every {key_frames} frames, {what}:\n")
-        _measure(_hour(inputs, key_frames))
+    for frames, key_frames in (
+        (_SHORT, _CAMERAS_KEYS),
+        (_HOUR, _CAMERAS_KEYS),
+        (_HOUR, _X264_KEYS),
+    ):
+        print(f"{frames:,} frames, with a key frame every {key_frames}:\n")
+        _measure(_result(inputs, frames, key_frames))
 
 
 def _measure(csv: Path) -> None:
@@ -115,23 +121,23 @@ def _timed(act: Callable[[], None]) -> float:
     return time.perf_counter() - start
 
 
-def _hour(inputs: Inputs, key_frames: int) -> Path:
-    """The hour repeats one piece, so its result is that piece's, repeated too."""
+def _result(inputs: Inputs, frames: int, key_frames: int) -> Path:
+    """The video repeats one piece, so its result is that piece's, repeated too."""
     piece = inputs.encoded(
         f"720p_key{key_frames}",
         lambda picture: fitted(picture, 1280, 720),
         megabits=MEGABITS[720],
         key_frames=key_frames,
     )
-    video, csv = inputs.repeated(piece, _FRAMES), inputs.folder / "review.csv"
+    video, csv = inputs.repeated(piece, frames), inputs.folder / "review.csv"
     csv.with_suffix(".review.json").unlink(missing_ok=True)
     subprocess.run(analysis(piece, csv), check=True)
     header, *lines = csv.read_text().splitlines()
     cells = [line.split(",", 3) for line in lines]
-    rows = (f"{n + 1},0,{n / 30:.6f},{cells[n % len(cells)][3]}" for n in range(_FRAMES))
+    rows = (f"{n + 1},0,{n / 30:.6f},{cells[n % len(cells)][3]}" for n in range(frames))
     csv.write_text("\n".join([header, *rows, ""]))
     record = json.loads(csv.with_suffix(".json").read_text())
     record["input"] |= locate(video, csv)
-    record["rows"] = record["frames"]["analysed"] = _FRAMES
+    record["rows"] = record["frames"]["analysed"] = frames
     csv.with_suffix(".json").write_text(json.dumps(record))
     return csv

@@ -1,6 +1,7 @@
 """The few numbers that stand for a face in a frame. All later steps need no pixels."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 from typing import Any, Final, TypeAlias
@@ -28,6 +29,7 @@ from austream.tracking.quality import Flaw
 Readings: TypeAlias = NDArray[np.void]
 
 _FACE_FIELDS: Final = 9  # of a reading, after `face_id`
+_LOOKS_KEPT: Final = 32
 FLAWS: Final = tuple(Flaw)
 # The rows of `outputs`. The heads are linear, so the baseline can be subtracted from these later.
 ABSOLUTE, RELATIVE, ASYMMETRY, RELATIVE_ASYMMETRY = range(4)
@@ -38,6 +40,8 @@ class FaceReader:
     def __init__(self, model: Model, settings: Settings, extras: Extras = NO_EXTRAS) -> None:
         self._model, self._settings = model, settings
         self.extractor = FeatureExtractor(model.features)
+        # The tracker asks what is hidden in a face shortly before that face is read.
+        self._looked_at = deque[tuple[Floats, Floats]](maxlen=_LOOKS_KEPT)
         self._heads = Linear.stacked([model.heads[0], model.heads[-1]])
         self._sided = np.equal.outer(SIDED_UNITS, model.units).astype(np.float32)
         self._part_of = np.array([[UNITS[u].part is part for u in model.units] for part in Part])
@@ -64,7 +68,7 @@ class FaceReader:
         """Each frame comes with the faces to read, by their ids."""
         features = np.reshape(
             [
-                self.extractor.extract(align(tracked.frame.picture, fit.landmarks))
+                self._features(tracked.frame.picture, fit.landmarks)
                 for tracked, fits in frames
                 for fit in fits.values()
             ],
@@ -105,8 +109,16 @@ class FaceReader:
         return np.where(self.hidden_units(occlusion > 0), np.nan, activation)
 
     def hidden_parts(self, picture: Picture, landmarks: Floats) -> frozenset[Part]:
-        _, occlusion = self.read_out(self.extractor.extract(align(picture, landmarks)))
-        return frozenset(compress(Part, occlusion > 0))
+        features = self._features(picture, landmarks)
+        self._looked_at.append((landmarks, features))
+        return frozenset(compress(Part, self.read_out(features)[1] > 0))
+
+    def _features(self, picture: Picture, landmarks: Floats) -> Floats:
+        # A copy, since the tracker may be adding to them on another thread.
+        for known, features in self._looked_at.copy():
+            if known is landmarks:
+                return features
+        return self.extractor.extract(align(picture, landmarks))
 
     def _of_face(
         self, face: Face, features: Floats, outputs: Floats, occlusion: Floats

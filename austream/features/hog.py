@@ -14,6 +14,7 @@ from austream.runtime.kernels import long_kernel
 
 SCALE: Final = 2.0  # by which the aligned face is downsampled
 BINS: Final = 12  # around the whole circle, so an edge's dark side matters
+SHARPNESS: Final = 16  # the power of the cosine with which a gradient votes for a bin
 # A cell's gradients are divided by their own mean and by the whole grid's, in these shares.
 OWN_CONTRAST: Final = 0.6
 LEAST_CONTRAST: Final = 0.1  # in grey levels, or noise would be blown up in the dark
@@ -76,7 +77,7 @@ def _histograms(
                 along, against = sums[n], sums[n + half]
                 for i in range(width):
                     cosine = cos * across[i] + sin * down[i]
-                    vote = lengths[i] * cosine**16
+                    vote = lengths[i] * cosine**SHARPNESS
                     along[i] += vote if cosine > 0 else np.float32(0)
                     against[i] += np.float32(0) if cosine > 0 else vote
         for column in range(columns):

@@ -64,7 +64,7 @@ def plain_histograms(level, left, top, grid):
     down, across = 2 * np.array(np.gradient(level.astype(float)))
     angles = 2 * np.pi * (np.arange(hog.BINS) + 0.5) / hog.BINS
     agreement = np.cos(np.arctan2(down, across)[..., None] - angles).clip(0)
-    integral = cv2.integral(np.hypot(down, across)[..., None] * agreement**16)
+    integral = cv2.integral(np.hypot(down, across)[..., None] * agreement**hog.SHARPNESS)
     corners = np.mgrid[: grid.rows + 1, : grid.columns + 1] * grid.cell + [[[top]], [[left]]]
     sums = [ndimage.map_coordinates(own, corners, order=1) for own in integral.transpose(2, 0, 1)]
     cells = np.diff(np.diff(np.dstack(sums), axis=0), axis=1).clip(0) / grid.cell**2

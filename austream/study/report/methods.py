@@ -89,8 +89,8 @@ def _analysis(results: list[Result]) -> Iterator[str]:
     yield (
         f"{_FACS} were estimated frame by frame with austream {versions} (model {model['name']}, "
         f"SHA-256 {model['sha256'][:12]}), which tracks landmarks with MediaPipe's face mesh "
-        "(Grishchenko et al., 2020) and applies multi-task regression to geometric and Gabor "
-        "features, refined by a Bayesian network over the AUs (after Wang et al., 2017)."
+        "(Grishchenko et al., 2020) and applies multi-task regression to features of shape and "
+        "appearance, refined by a Bayesian network over the AUs (after Wang et al., 2017)."
     )
     if dropped:
         yield f"Live capture skipped {counted(dropped, 'frame')}."
