@@ -179,8 +179,7 @@ def _most_active(summary: Summary) -> list[str]:
     added = [name for name in shares.index if unit_named(name) is None]
     if len(shares) <= style.USUAL_MEASURES:
         return list(shares.index)
-    most = shares[units].fillna(0).nlargest(style.USUAL_MEASURES)
-    return [*sorted(most.index[most > 0] if most.any() else most.index), *added]
+    return [*style.most_present({name: shares.fillna(0)[name] for name in units}), *added]
 
 
 def _labelled(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:

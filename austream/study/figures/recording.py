@@ -71,9 +71,8 @@ def _most_active(faces: Sequence[FaceSummary]) -> list[str]:
         for name, measure in faces[0].measures.items()
         if measure.unit is not None and not measure.unproven
     }
-    units = sorted(seconds, key=lambda name: -seconds[name])[: style.USUAL_MEASURES]
-    units = [name for name in units if seconds[name]] or units
-    return [*sorted(units), *(name for name in faces[0].rules.added if name in faces[0].measures)]
+    added = [name for name in faces[0].rules.added if name in faces[0].measures]
+    return [*style.most_present(seconds), *added]
 
 
 def _draw_trials(axes: Any, events: list[Event], conditions: list[str], last: float) -> None:

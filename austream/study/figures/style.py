@@ -52,6 +52,12 @@ _STYLE: Final = {
 }
 
 
+def most_present(amounts: Mapping[str, float]) -> list[str]:
+    """Return the few measures to show by default, in the order of their names."""
+    most = sorted(amounts, key=lambda name: -amounts[name])[:USUAL_MEASURES]
+    return sorted([name for name in most if amounts[name]] or most)
+
+
 def pen(series: int) -> dict[str, Any]:
     return {"color": _COLOURS[series % len(_COLOURS)], "linestyle": _DASHES[series % len(_DASHES)]}
 
