@@ -51,7 +51,8 @@ _GRIDS: Final = (
     hog.Grid((33, 133), 0, -1, columns=6, rows=4, cell=4),  # lids
     hog.Grid((2, 0, 17, 61), -11, 2, columns=5, rows=8, cell=8),  # nose, mouth and chin
 )
-_WIDEST_GRID: Final = WIDTH / hog.SCALE - 4
+_GRID_MARGIN: Final = 2  # pixels on either side, for the gradients and a cell's partial border
+_WIDEST_GRID: Final = WIDTH / hog.SCALE - 2 * _GRID_MARGIN
 POSE_TERMS: Final = 5
 
 
