@@ -32,7 +32,7 @@ _BLOCK_FRAMES, _BLOCK_PIXELS = 32, 8_000_000
 
 
 class Analyzer:
-    """Analyses one recording. `track` may run on another thread than the rest."""
+    """Analyses one recording."""
 
     def __init__(
         self,
@@ -60,12 +60,12 @@ class Analyzer:
         self.identities = Identities(settings.faces)
         self._new_tracker = partial(
             Tracker,
+            finder,
             hidden_parts=reader.hidden_parts,
             identities=self.identities,
             position=settings.face,
         )
-        self.tracker = self._new_tracker(finder)
-        self._spare_finder: Finder | None = None
+        self.tracker = self._new_tracker()
         self._stills = StillsTracker(finder, settings.faces, settings.face)
         self._followed: dict[int, Participant] = {}
 
@@ -77,21 +77,15 @@ class Analyzer:
 
     def take_over(self, frame: Frame | None) -> None:
         """Track on from a frame, up to which the identities were told by others."""
-        # The first finder may be busy with a segment, on another thread.
-        self._spare_finder = self._spare_finder or Finder()
-        self.tracker = self._new_tracker(self._spare_finder)
+        self.tracker = self._new_tracker()
         if frame:
             self.tracker.take_over(frame)
 
     def read(
-        self, frames: Iterable[Frame], threads: int = 0
+        self, frames: Iterable[Frame], photo_threads: int = 0
     ) -> Generator[tuple[list[FrameEvents], Readings]]:
-        """Yield blocks. `face_id` is a tracklet's number, until the identities are settled.
-
-        Each step is done for a whole block in turn, which keeps its code in the processor's caches.
-        `threads` do the tracking, and a video can use one.
-        """
-        blocks = ahead(lambda block: list(map(self.track, block)), _blocks(frames), threads)
+        """Yield blocks. `face_id` is a tracklet's number, until the identities are settled."""
+        blocks = ahead(lambda block: list(map(self.track, block)), _blocks(frames), photo_threads)
         with closing(blocks):
             for tracked in blocks:
                 events = [own.events for own in tracked if own.events]
@@ -124,6 +118,10 @@ class Analyzer:
 
 
 def _blocks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    """Doing each step for many frames in turn keeps its code and weights in the processor's caches.
+
+    That saves a tenth of the time.
+    """
     block, pixels, failure = list[Frame](), 0, None
     try:
         for frame in frames:

@@ -64,5 +64,5 @@ def _blocks(
         video = cast("Video", opened.source)
         yield from joined_readings(video, opened.jobs, opened.crew, pipeline, analyzer)
         return
-    with closing(analyzer.read(map(noted, opened.source), opened.threads)) as blocks:
+    with closing(analyzer.read(map(noted, opened.source), opened.photo_threads)) as blocks:
         yield from ((block, 0) for _, block in blocks)

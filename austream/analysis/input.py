@@ -21,10 +21,9 @@ class Input(NamedTuple):
     crew: Crew
 
     @property
-    def threads(self) -> int:
-        """How many can track an input that is not in segments. Only photos are independent."""
-        cores = self.crew.cores
-        return photo_threads(cores) if self.source.kind is Kind.PHOTOS else int(cores > 1)
+    def photo_threads(self) -> int:
+        """Photos have nothing to do with each other, so several can be tracked at once."""
+        return photo_threads(self.crew.cores) if self.source.kind is Kind.PHOTOS else 0
 
 
 @contextmanager
@@ -37,6 +36,6 @@ def open_input(
 ) -> Iterator[Input]:
     """Open what `open_source` does. Finished segments are kept in the folder `checkpoints`."""
     with closing(open_source(paths, settings, crew.cores)) as source:
-        jobs = segment_jobs(source, settings, extras, checkpoints, crew.cores)
+        jobs = segment_jobs(source, settings, extras, checkpoints)
         crew.helpers(len(jobs))
         yield Input(paths, source, extras, jobs, crew)

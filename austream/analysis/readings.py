@@ -114,8 +114,7 @@ class FaceReader:
         return frozenset(compress(Part, self.read_out(features)[1] > 0))
 
     def _features(self, picture: Picture, landmarks: Floats) -> Floats:
-        # A copy, since the tracker may be adding to them on another thread.
-        for known, features in self._looked_at.copy():
+        for known, features in self._looked_at:
             if known is landmarks:
                 return features
         return self.extractor.extract(align(picture, landmarks))

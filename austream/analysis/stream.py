@@ -20,7 +20,7 @@ def analyze(
     """Yield blocks of them. If reading stops early, or fails, the frames so far get theirs."""
     if opened.source.kind is Kind.PHOTOS or pipeline.settings.baseline == RUNNING:
         analyzer, frames = pipeline.analyzer(), map(Frame.in_rgb, opened.source)
-        with closing(ahead(analyzer.track, frames, opened.threads)) as tracked:
+        with closing(ahead(analyzer.track, frames, opened.photo_threads)) as tracked:
             for count, result in enumerate(map(analyzer.measure, tracked), 1):
                 yield [result]
                 if not on_progress(count):

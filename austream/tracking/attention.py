@@ -25,7 +25,7 @@ class Attention:
             (np.array(r["subset_idxs"]), r["left_rotation_idx"], r["right_rotation_idx"])
             for r in regions
         ]
-        self._windows = np.empty((len(regions), 2, 3))
+        self._windows = list(np.empty((len(regions), 2, 3)))
         lips, right_eye, left_eye = (points for points, _, _ in self._regions)
         self._placed = lips, right_eye, left_eye, np.array(RIGHT_IRIS), np.array(LEFT_IRIS)
         self._contours, self._eyes = np.concatenate(self._placed[:3]), slice(len(lips), None)
@@ -36,36 +36,39 @@ class Attention:
             np.eye(2), np.ones((_LID_POINTS, len(LEFT_IRIS))) / _LID_POINTS
         )
 
-    def refine(self, surface: Floats, feature_map: Tensor, margin: int = 0) -> Floats | None:
-        """Return all landmarks, given the trunk's. Both are in pixels of the trunk's input.
+    def refine(self, surface: Floats, feature_map: Tensor, margin: int = 0) -> tuple[Floats, float]:
+        """Return all landmarks, given the trunk's, and how far from the map's rim the heads looked.
 
-        The map may lack a `margin` of those pixels. Return none if the heads would look there.
+        All are in pixels of the trunk's input, of which the map may lack a `margin`.
         """
-        heads, points = self._heads, np.empty((LANDMARK_COUNT, 3))
+        heads, points, clearance = self._heads, np.empty((LANDMARK_COUNT, 3)), math.inf
         points[:SURFACE_COUNT] = surface
         for region, window, patch in zip(self._regions, self._windows, heads.inputs, strict=True):
-            if (
-                not _attend(points, *region, feature_map()[0], margin, window, patch()[0])
-                and margin
-            ):
-                return None
+            own = _attend(points, *region, feature_map()[0], margin, window, patch()[0])
+            clearance = min(clearance, own)
         heads.run()
         for output, placed, n in zip(heads.outputs, self._placed, _WINDOW_OF, strict=True):
-            own = output().reshape(1, -1, 2).astype(float)
-            points[placed, :2] = cv2.transform(own, self._windows[n])[0]
+            _place(output().ravel(), self._windows[n], placed, points)
         # The iris heads give no depth, so an iris takes its lids'.
-        points[SURFACE_COUNT:, 2] = points[self._lids, 2] @ self._lids_to_irises
-        return points
+        points[SURFACE_COUNT:, 2] = points[:, 2].take(self._lids) @ self._lids_to_irises
+        return points, clearance
 
-    def carry(self, before: Floats, now: Floats) -> float:
-        """Move the points that the heads do not place along with the eyes.
+    def moves(self, before: Floats, now: Floats) -> Floats:
+        """Return those of the points that the heads place, the irises aside."""
+        return (now - before).take(self._contours, 0)
 
-        Return how far any of the others has moved, the irises aside.
-        """
-        moves = (now - before).take(self._contours, 0)
+    def carry(self, landmarks: Floats, moves: Floats) -> Floats:
+        """Move the points that the heads do not place along with the eyes."""
         across, down, *_ = cv2.mean(moves[None, self._eyes])
-        now += self._carried * (across, down, 0)
-        return float(np.abs(moves).max())
+        return landmarks + self._carried * (across, down, 0)
+
+
+@kernel
+def _place(output: Floats, window: Floats, placed: Ints, points: Floats) -> None:
+    for n in range(len(placed)):
+        u, v = output[2 * n], output[2 * n + 1]
+        for axis in range(2):
+            points[placed[n], axis] = window[axis, 0] * u + window[axis, 1] * v + window[axis, 2]
 
 
 @kernel
@@ -78,10 +81,10 @@ def _attend(
     margin: int,
     window: Floats,
     patch: Floats,
-) -> bool:
+) -> float:
     """Resample the feature map around a region into `patch`, and note the map in `window`.
 
-    Return whether it kept clear of the map's rim, whose cells have seen past the input's edge.
+    Return how far it kept from the map's rim, whose cells have seen past the input's edge.
     This stands in for MediaPipe's Landmarks2TransformMatrix and TransformTensorBilinear.
     """
     angle = math.atan2(points[right, 1] - points[left, 1], points[right, 0] - points[left, 0])
@@ -100,12 +103,13 @@ def _attend(
     # The heads answer in pixels of the trunk's input, so only the shift is scaled back.
     window[0, 0], window[0, 1], window[0, 2] = cos * step_u, -sin * step_v, stride * origin_x
     window[1, 0], window[1, 1], window[1, 2] = sin * step_u, cos * step_v, stride * origin_y
-    origin_x, origin_y, clear = origin_x - margin / stride, origin_y - margin / stride, True
+    origin_x, origin_y, clearance = origin_x - margin / stride, origin_y - margin / stride, math.inf
     for row in range(side):
         for column in range(side):
             x = window[0, 0] * (column + 0.5) + window[0, 1] * (row + 0.5) + origin_x - 0.5
             y = window[1, 0] * (column + 0.5) + window[1, 1] * (row + 0.5) + origin_y - 0.5
-            out, clear = patch[row, column], clear and min(x, y) >= 1 and max(x, y) <= cells - 3
+            out = patch[row, column]
+            clearance = min(clearance, min(x, y) - 1, cells - 3 - max(x, y))
             if not (0 <= x <= cells - 1 and 0 <= y <= cells - 1):
                 for channel in range(len(out)):
                     out[channel] = 0
@@ -118,4 +122,4 @@ def _attend(
                 upper = a[channel] + across * (b[channel] - a[channel])
                 lower = c[channel] + across * (d[channel] - c[channel])
                 out[channel] = upper + down * (lower - upper)
-    return clear
+    return stride * clearance

@@ -13,7 +13,7 @@ from austream.tracking.landmarks import (
     LEFT_EYE_CORNERS,
     RIGHT_EYE_CORNERS,
 )
-from austream.tracking.network import INPUT_SIDE, LandmarkNetwork
+from austream.tracking.network import INPUT_SIDE, LandmarkNetwork, Tensor
 
 _RIGHT_OUTER_CORNER: Final = RIGHT_EYE_CORNERS[0]
 _LEFT_OUTER_CORNER: Final = LEFT_EYE_CORNERS[0]
@@ -21,20 +21,27 @@ _THUMBNAIL_BLOCK: Final = 12  # pixels
 _THUMBNAIL_STRIDE: Final = 3
 _MOST_PASSES: Final = 5
 _SETTLED: Final = 0.005  # of the crop's side, by which its edge may still move
-_JITTER: Final = 0.0005  # what is left of that in a frozen picture
 _INNER: Final = np.s_[58:134:2, 58:134:2, 1]
-_CARRIED_SECONDS: Final = 0.17  # after which the whole trunk runs again, whatever the face does
+_CARRIED_SECONDS: Final = 0.34  # after which the whole trunk runs again, whatever the face does
 _ALIKE: Final = 0.3  # standard deviations of the face's brightness
 _CALM_PIXELS: Final = 1.5  # of the crop, by which the lips, the lids and the brows may have moved
 
 
-class _Anchor(NamedTuple):
-    """The latest fit by the whole trunk, in its crop's pixels."""
+class _Surface(NamedTuple):
+    """What the trunk makes of a crop."""
 
-    surface: Floats
+    points: Floats
+    logit: float
+    feature_map: Tensor
+
+
+class _Anchor(NamedTuple):
+    """The latest fit by the whole trunk, in the picture's pixels."""
+
+    surface: Floats  # before the heads refined it
     landmarks: Floats
     thumbnail: Floats
-    held_since: float  # the crop, in seconds
+    time: float
 
 
 class MeshFit(NamedTuple):
@@ -43,7 +50,7 @@ class MeshFit(NamedTuple):
     next_crop: Crop
     thumbnail: Floats  # a coarse, grey copy of the crop
     inner: Image  # some of its very pixels, from the eyes to the mouth
-    anchor: _Anchor | None = None  # while the face is calm, and its crop is held still
+    anchor: _Anchor | None = None  # while the face is calm
 
 
 def crop_around(x: float, y: float, face_size: float, roll: float) -> Crop:
@@ -65,30 +72,35 @@ class Mesh:
     def fit(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Return the face in a crop, if it shows one."""
         pixels = crop.cut(picture)
-        return self._fit(pixels, crop, thumbnail(pixels))
+        if not (surface := self._surface(pixels)):
+            return None
+        points, _ = self._attention.refine(surface.points, surface.feature_map)
+        return _fit(crop.to_image(points), surface.logit, pixels, thumbnail(pixels))
 
     def follow(self, picture: Picture, before: MeshFit, now: float) -> MeshFit | None:
         """Return a face in the next frame. While it hardly changes, the deep layers are left out.
 
         The heads still place the lips, the lids and the brows, and the rest is carried over.
         """
-        crop, anchor, margin = before.next_crop, before.anchor, self._margin
-        if anchor and now - anchor.held_since >= _CARRIED_SECONDS:
-            # A crop that stayed a little off would give one face different values.
-            centred, anchor = _crop_of(before.landmarks), None
-            crop = centred if _apart(crop, centred) > _JITTER else crop
+        crop, anchor = before.next_crop, before.anchor
         pixels = crop.cut(picture)
         coarse = thumbnail(pixels)
-        if anchor and _alike(anchor.thumbnail, coarse):
-            self._shallow.run_on(pixels[margin:-margin, margin:-margin], black=0)
-            points = self._attention.refine(anchor.surface, self._shallow.outputs[0], margin)
-            if (
-                points is not None
-                and self._attention.carry(anchor.landmarks, points) < _CALM_PIXELS
-            ):
-                landmarks = crop.to_image(points)
-                return MeshFit(landmarks, before.logit, crop, coarse, pixels[_INNER].copy(), anchor)
-        return self._fit(pixels, crop, coarse, anchor.held_since if anchor else now)
+        if (
+            anchor
+            and now - anchor.time < _CARRIED_SECONDS
+            and _alike(anchor.thumbnail, coarse)
+            and (landmarks := self._carried(pixels, crop, anchor)) is not None
+        ):
+            return _fit(landmarks, before.logit, pixels, coarse, anchor)
+        if not (surface := self._surface(pixels)):
+            return None
+        points, clearance = self._attention.refine(surface.points, surface.feature_map)
+        landmarks, anchor = crop.to_image(points), None
+        # Where carrying is likely to fail, trying it would only cost time.
+        moves = self._attention.moves(before.landmarks, landmarks)
+        if clearance >= self._margin and _calm(moves, crop):
+            anchor = _Anchor(crop.to_image(surface.points), landmarks, coarse, now)
+        return _fit(landmarks, surface.logit, pixels, coarse, anchor)
 
     def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
         """Fit until the crop holds still: a detector's is rough, and the landmarks follow it."""
@@ -100,23 +112,34 @@ class Mesh:
                 break
         return fit
 
-    def _fit(
-        self, pixels: Image, crop: Crop, coarse: Floats, held_since: float | None = None
-    ) -> MeshFit | None:
-        """With a time, a fit whose crop has settled becomes an anchor."""
+    def _surface(self, pixels: Image) -> _Surface | None:
         self._trunk.run_on(pixels, black=0)
-        trunks_points, face_logit, feature_map = self._trunk.outputs
-        if not (logit := face_logit().item()) > 0:
-            return None
-        surface = trunks_points().reshape(-1, 3).copy()
-        points = self._attention.refine(surface, feature_map)
-        assert points is not None
-        landmarks, anchor = crop.to_image(points), None
-        # The next crop comes from the refined points. Taken from the trunk's, it moves onsets.
-        next_crop = _crop_of(landmarks)
-        if held_since is not None and _apart(crop, next_crop) < _SETTLED:
-            next_crop, anchor = crop, _Anchor(surface, points, coarse, held_since)
-        return MeshFit(landmarks, logit, next_crop, coarse, pixels[_INNER].copy(), anchor)
+        points, face_logit, feature_map = self._trunk.outputs
+        logit = face_logit().item()
+        surface = _Surface(points().reshape(-1, 3).astype(float), logit, feature_map)
+        return surface if logit > 0 else None
+
+    def _carried(self, pixels: Image, crop: Crop, anchor: _Anchor) -> Floats | None:
+        margin, [feature_map] = self._margin, self._shallow.outputs
+        self._shallow.run_on(pixels[margin:-margin, margin:-margin], black=0)
+        surface = crop.from_image(anchor.surface)
+        points, clearance = self._attention.refine(surface, feature_map, margin)
+        landmarks = crop.to_image(points)
+        moves = self._attention.moves(anchor.landmarks, landmarks)
+        calm = clearance >= 0 and _calm(moves, crop)
+        return self._attention.carry(landmarks, moves) if calm else None
+
+
+def _fit(
+    landmarks: Floats, logit: float, pixels: Image, coarse: Floats, anchor: _Anchor | None = None
+) -> MeshFit:
+    # The next crop comes from the refined points. Taken from the trunk's, or held still while the
+    # face is calm, it moves onsets.
+    return MeshFit(landmarks, logit, _crop_of(landmarks), coarse, pixels[_INNER].copy(), anchor)
+
+
+def _calm(moves: Floats, crop: Crop) -> bool:
+    return bool(cv2.norm(moves, cv2.NORM_INF) < _CALM_PIXELS * crop.step)
 
 
 def _apart(last: Crop, crop: Crop) -> float:

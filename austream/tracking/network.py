@@ -4,6 +4,7 @@ It runs in floating point. In 8-bit integers the landmarks jitter five times as 
 8-bit weights alone, or on OpenCV's dnn, it takes over twice as long.
 """
 
+import gc
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +41,7 @@ class LandmarkNetwork:
         except RuntimeError:
             # A profiler, such as the one in every Dask worker, can hold a view for a moment.
             time.sleep(_RELEASE_SECONDS)
+            gc.collect()  # Compiling a kernel leaves its arguments in cycles of garbage.
             self._invoke()
 
     def run_on(self, image: Image, black: float) -> None:

@@ -32,7 +32,6 @@ class SegmentJob(NamedTuple):
     settings: Settings
     extras: Extras
     checkpoints: Path | None  # the folder in which to keep its pieces
-    threads: int  # for tracking, beside the one that decodes; it changes no value
 
     def pieces(self) -> Generator["Piece"]:
         from austream.analysis.segments.measuring import pieces_of
@@ -45,7 +44,7 @@ class SegmentJob(NamedTuple):
 
 
 def segment_jobs(
-    source: Source, settings: Settings, extras: Extras, checkpoints: Path | None, cores: int
+    source: Source, settings: Settings, extras: Extras, checkpoints: Path | None
 ) -> list[SegmentJob]:
     """Return none unless there are several. A running baseline takes the frames one by one."""
     if source.kind is not Kind.VIDEO or settings.fps or settings.baseline == RUNNING:
@@ -53,10 +52,8 @@ def segment_jobs(
     from austream.sources.segments import plan_segments  # Photos need not wait for PyAV.
 
     video, tracking = cast("Video", source), for_tracking(settings)
-    path, segments = video.path.absolute(), plan_segments(video)
-    # Cores fall idle during the last ones.
-    last = segments[-cores:] if cores > 1 else []
-    jobs = [SegmentJob(path, own, tracking, extras, checkpoints, own in last) for own in segments]
+    path = video.path.absolute()
+    jobs = [SegmentJob(path, own, tracking, extras, checkpoints) for own in plan_segments(video)]
     return jobs if len(jobs) > 1 else []
 
 

@@ -29,7 +29,7 @@ def joined_readings(
 ) -> Generator[tuple[Readings, int]]:
     """Yield blocks of readings, each with the number of later frames that are done already."""
     shift = Shift(crew, jobs, partial(pieces_of, pipeline=pipeline), SegmentJob.pieces)
-    with closing(shift), closing(_Join(video, analyzer, int(crew.cores > 1))) as join:
+    with closing(shift), closing(_Join(video, analyzer)) as join:
         for index, job in enumerate(jobs):
             for readings in join.add(job.segment, shift.values(index)):
                 waiting = (piece for piece in shift.waiting() if isinstance(piece, Block))
@@ -40,8 +40,7 @@ def joined_readings(
 
 
 class _Join:
-    def __init__(self, video: Video, analyzer: Analyzer, threads: int) -> None:
-        self._threads = threads
+    def __init__(self, video: Video, analyzer: Analyzer) -> None:
         self._path, self._span, self._analyzer = video.path, video.span, analyzer
         self._latest: Position | None = None  # of the frames that have counted
         self._seam: Seam | None = None
@@ -110,7 +109,7 @@ class _Join:
             last = next(self._own.until(self._span.end), None) if self._latest else None
             analyzer.take_over(last if start >= self._span.start else None)
         self._own.skip(min(self._span.start, segment.span.end))
-        for _, readings in analyzer.read(self._own.until(segment.span.end), self._threads):
+        for _, readings in analyzer.read(self._own.until(segment.span.end)):
             yield self._counted(readings)
         return Closing.of(self._own)
 

@@ -46,7 +46,7 @@ def _measured(job: SegmentJob, pipeline: Pipeline) -> Iterator[Piece]:
         faces = analyzer.tracker.hand_over(last.timestamp) if last else []
         yield Opening(seam_of(video), faces)
         video.skip(min(job.settings.start, span.end))
-        for events, readings in analyzer.read(video.until(span.end), job.threads):
+        for events, readings in analyzer.read(video.until(span.end)):
             yield Block(events, readings.tobytes())
         yield Closing.of(video)
 
