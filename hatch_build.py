@@ -23,15 +23,10 @@ SHA256 = {
     DETECTOR: "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
     MESH: "e06a804e0144f9929eda782122916b35d60c697c3c9344013ca2bbe76a6ce2b4",
 }
-PRODUCTS = (
-    *("detector.tflite", "mesh_trunk.tflite", "mesh_shallow.tflite", "mesh_heads.tflite"),
-    "mesh_regions.json",
-)
+PRODUCTS = ("detector.tflite", "mesh_trunk.tflite", "mesh_heads.tflite", "mesh_regions.json")
 
 # LiteRT lacks the mesh's custom attention operators, so the graph is cut on both sides of them.
 TRUNK = ["input_1"], ["output_mesh", "conv_faceflag", "p_re_lu_3"]
-# The layers that the heads need, on the part of the input around the eyes and the lips.
-SHALLOW = ["input_1"], ["p_re_lu_3"], {192: 136, 96: 68, 48: 34}
 HEADS = (
     [f"transform_tensor_bilinear_v2{suffix}" for suffix in ("", "_1", "_2")],
     ["conv_lips", "conv_left_eye", "conv_right_eye", "conv_left_iris", "conv_right_iris"],
@@ -45,8 +40,7 @@ class FaceNetworksHook(BuildHookInterface):
             return
         models = download_models()
         mesh = models[MESH]
-        parts = (subgraph(mesh, *part) for part in (TRUNK, SHALLOW, HEADS))
-        contents = models[DETECTOR], *parts, regions(mesh)
+        contents = models[DETECTOR], subgraph(mesh, *TRUNK), subgraph(mesh, *HEADS), regions(mesh)
         folder.mkdir(exist_ok=True)
         for name, content in zip(PRODUCTS, contents, strict=True):
             (folder / name).write_bytes(content)
@@ -64,22 +58,14 @@ def download_models() -> dict[str, bytes]:
     return models
 
 
-def subgraph(
-    content: bytes,
-    input_names: list[str],
-    output_names: list[str],
-    sides: dict[int, int] | None = None,
-) -> bytes:
-    """Return the part of a model that lies between the named tensors, with maps of new `sides`."""
+def subgraph(content: bytes, input_names: list[str], output_names: list[str]) -> bytes:
+    """Return the part of a model that lies between the named tensors."""
     model = schema.ModelT.InitFromPackedBuf(content, 0)
     graph = model.subgraphs[0]
     index_of = {tensor.name.decode(): index for index, tensor in enumerate(graph.tensors)}
     inputs = [index_of[name] for name in input_names]
     outputs = [index_of[name] for name in output_names]
 
-    for tensor in graph.tensors:
-        if sides and len(tensor.shape) == 4 and (side := sides.get(tensor.shape[1])):
-            tensor.shape = [1, side, side, tensor.shape[3]]
     spread_slopes(model)
 
     needed, operators = set(outputs), []

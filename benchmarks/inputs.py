@@ -1,7 +1,7 @@
 """Inputs of every size, made from one clip of a face."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from austream.arrays import Image
+from austream.io.paths import is_video
 
 # Bit rates by the frame's height: a webcam's, then what phones record. They set decoding's cost.
 MEGABITS = {480: 1.5, 720: 8, 1080: 16, 2160: 45}
@@ -113,3 +114,9 @@ def fitted(picture: Image, width: int, height: int) -> Image:
     scale = height / picture.shape[0]
     placing = np.array([[scale, 0, (width - scale * picture.shape[1]) / 2], [0, scale, 0]])
     return cv2.warpAffine(picture, placing, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
+def clips_in(paths: Iterable[Path]) -> list[Path]:
+    """Return the videos among some files, and in some folders."""
+    listed = (sorted(path.iterdir()) if path.is_dir() else [path] for path in paths)
+    return list(filter(is_video, itertools.chain.from_iterable(listed)))

@@ -41,7 +41,7 @@ class FaceReader:
         self._model, self._settings = model, settings
         self.extractor = FeatureExtractor(model.features)
         # The tracker asks what is hidden in a face shortly before that face is read.
-        self._looked_at = deque[tuple[Floats, Floats]](maxlen=_LOOKS_KEPT)
+        self._looked_at = deque[tuple[MeshFit, Floats]](maxlen=_LOOKS_KEPT)
         self._heads = Linear.stacked([model.heads[0], model.heads[-1]])
         self._sided = np.equal.outer(SIDED_UNITS, model.units).astype(np.float32)
         self._part_of = np.array([[UNITS[u].part is part for u in model.units] for part in Part])
@@ -68,7 +68,7 @@ class FaceReader:
         """Each frame comes with the faces to read, by their ids."""
         features = np.reshape(
             [
-                self._features(tracked.frame.picture, fit.landmarks)
+                self._features(tracked.frame.picture, fit)
                 for tracked, fits in frames
                 for fit in fits.values()
             ],
@@ -108,16 +108,16 @@ class FaceReader:
         activation = self._model.activation(outputs[..., ABSOLUTE, :])
         return np.where(self.hidden_units(occlusion > 0), np.nan, activation)
 
-    def hidden_parts(self, picture: Picture, landmarks: Floats) -> frozenset[Part]:
-        features = self._features(picture, landmarks)
-        self._looked_at.append((landmarks, features))
+    def hidden_parts(self, picture: Picture, fit: MeshFit) -> frozenset[Part]:
+        features = self._features(picture, fit)
+        self._looked_at.append((fit, features))
         return frozenset(compress(Part, self.read_out(features)[1] > 0))
 
-    def _features(self, picture: Picture, landmarks: Floats) -> Floats:
+    def _features(self, picture: Picture, fit: MeshFit) -> Floats:
         for known, features in self._looked_at:
-            if known is landmarks:
+            if known is fit:
                 return features
-        return self.extractor.extract(align(picture, landmarks))
+        return self.extractor.extract(align(picture, fit.landmarks))
 
     def _of_face(
         self, face: Face, features: Floats, outputs: Floats, occlusion: Floats

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from austream.arrays import Floats, Picture
+from austream.arrays import Picture
 from austream.facs.units import Part
 from austream.imaging.crops import Crop
 from austream.settings import FacePosition
@@ -46,11 +46,10 @@ class Tracker:
     def __init__(
         self,
         finder: Finder,
-        hidden_parts: Callable[[Picture, Floats], frozenset[Part]],
+        hidden_parts: Callable[[Picture, MeshFit], frozenset[Part]],
         identities: Identities,
         position: FacePosition = "largest",
     ) -> None:
-        """`hidden_parts` takes a picture and a face's landmarks."""
         self._finder, self._hidden_parts = finder, hidden_parts
         self._identities, self._position, self._schedule = identities, position, SearchSchedule()
         self._followed: dict[int, _Followed] = {}  # by tracklet
@@ -182,8 +181,5 @@ class Tracker:
 
     def _look(self, picture: Picture, fit: MeshFit, now: float) -> Observation:
         quality = assess(fit, fit_rigid(fit.landmarks), picture.shape[1], picture.shape[0])
-        clear, hidden = (
-            quality.confidence >= _CLEAR_CONFIDENCE,
-            self._hidden_parts(picture, fit.landmarks),
-        )
+        clear, hidden = quality.confidence >= _CLEAR_CONFIDENCE, self._hidden_parts(picture, fit)
         return Observation(fit.next_crop, Descriptor.of(picture, fit), clear, now, hidden)

@@ -1,3 +1,4 @@
+import gc
 import threading
 from pathlib import Path
 
@@ -169,3 +170,35 @@ def test_a_network_runs_though_a_profiler_holds_a_view_for_a_moment():
     threading.Timer(0.01, held.clear).start()
     network.run()
     assert not np.array_equal(network.outputs[0](), before)
+
+
+def test_a_network_runs_though_garbage_holds_a_view():
+    """Compiling a kernel leaves such garbage, on the first run after an install."""
+    network = LandmarkNetwork("mesh_heads")
+    cycle = [network.inputs[0]()]
+    cycle.append(cycle)
+    gc.collect()  # The cycle is now old, and so no routine collection finds it.
+    del cycle
+    network.run()
+    assert network.outputs[0]().size
+
+
+def carried(results):
+    landmarks = [result.faces[0].face.landmarks for result in results]
+    return [n for n in range(1, len(results)) if np.array_equal(landmarks[n - 1], landmarks[n])]
+
+
+@pytest.mark.parametrize("gain", [1, 0.3])
+@pytest.mark.parametrize("title", ["AU43", "AU25", "AU04", "smile"])
+def test_a_calm_face_keeps_its_landmarks_until_the_very_frame_of_a_movement(play, title, gain):
+    frames = [np.uint8(gain * frame) for frame in script(("rest", 16), (title, 4))]
+    numbers = carried(play(noisy(frames, sigma=2)))
+    assert len(numbers) > 10
+    assert 16 not in numbers
+
+
+def test_a_frame_with_carried_landmarks_is_measured_from_its_own_pixels(play):
+    results = play(noisy(script(("rest", 30))), baseline="none", smoothing=False)
+    numbers, values = carried(results), [result.faces[0].values for result in results]
+    assert len(numbers) > 20
+    assert not any(np.array_equal(values[n - 1], values[n]) for n in numbers)
