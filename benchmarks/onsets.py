@@ -3,13 +3,13 @@
 uv run python -m benchmarks.onsets FOLDER_OR_CLIP...
 
 The reference takes no shortcut: one pass over whole RGB frames, with the networks on each. An onset
-that barely crosses its threshold moves with any change at all. So the control is the reference
-once more, on pictures that lack their first row and column of pixels.
+that barely crosses its threshold moves with any change at all. So the controls are the reference
+once more, on pictures that are changed too little to see.
 """
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ import austream
 from austream.analysis.input import open_input
 from austream.analysis.pipeline import Pipeline
 from austream.analysis.stream import analyze
-from austream.arrays import Floats, Ints, Picture
+from austream.arrays import Floats, Image, Ints, Picture
 from austream.runtime.cores import core_count
 from austream.runtime.workers import process_pool
 from austream.sources.frame import Frame, Kind, Source
@@ -30,6 +30,10 @@ from benchmarks.timing import print_table
 _SETTINGS = austream.Settings(end=45)  # so that no long clip outweighs the others
 _SHARP_RISE, _SHARP_FRAMES = 1.0, 3
 _OUTCOMES = {0: "same frame", -1: "one earlier", 1: "one later", None: "further, or gone"}
+_CONTROLS = {
+    "control, moved by a pixel": lambda image: image[1:, 1:].copy(),
+    "control, a grey level brighter": lambda image: np.minimum(image, 254) + 1,
+}
 
 
 class _WholeMesh(Mesh):
@@ -40,19 +44,19 @@ class _WholeMesh(Mesh):
 class _InRgb:
     kind = Kind.VIDEO
 
-    def __init__(self, video: Source, cut: int) -> None:
-        self._video, self._cut = video, cut
+    def __init__(self, video: Source, change: Callable[[Image], Image]) -> None:
+        self._video, self._change = video, change
 
     def __iter__(self) -> Iterator[Frame]:
         for frame in self._video:
-            yield replace(frame, picture=frame.image[self._cut :, self._cut :].copy())
+            yield replace(frame, picture=self._change(frame.image))
 
 
-def _reference(clip: Path, cut: int = 0) -> dict[str, Floats]:
+def _reference(clip: Path, change: Callable[[Image], Image] = np.asarray) -> dict[str, Floats]:
     pipeline = Pipeline(_SETTINGS)
     pipeline.finder.mesh, columns = _WholeMesh(), pipeline.columns(Kind.VIDEO)
     with open_input([clip], _SETTINGS) as opened:
-        blocks = analyze(opened._replace(source=_InRgb(opened.source, cut), jobs=[]), pipeline)
+        blocks = analyze(opened._replace(source=_InRgb(opened.source, change), jobs=[]), pipeline)
         rows = np.concatenate([columns.rows(*block) for block in blocks])
     return dict(zip(columns.names, rows.T, strict=True))
 
@@ -63,7 +67,8 @@ def _onsets(flags: Floats) -> Ints:
 
 def _shifts(clip: Path) -> Counter[tuple[str, str, int | None]]:
     reference, shifts = _reference(clip), Counter()
-    runs = {"austream": austream.analyze(clip, _SETTINGS), "control": _reference(clip, cut=1)}
+    runs = {name: _reference(clip, change) for name, change in _CONTROLS.items()}
+    runs["austream"] = austream.analyze(clip, _SETTINGS)
     for flags in (name for name in reference if name.endswith("_c")):
         event = "blinks" if flags == "AU45_c" else "sharp onsets"
         intensity = np.pad(reference[flags.replace("_c", "_r")], (_SHARP_FRAMES - 1, 1), "edge")
