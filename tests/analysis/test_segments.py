@@ -21,6 +21,7 @@ from tests.support.renders import UNSEEN, noisy, scaled, scene, script, still
 
 ONE, OTHER = UNSEEN[0], "m_african"
 SMILES = script(("rest", 13), ("smile", 9), ("AU43", 3), ("rest", 5)) * 3
+VP8 = {"codec": "libvpx", "options": {"g": "8", "b": "2M", "deadline": "realtime"}}
 KEPT = Path(".out.csv.segments")
 
 
@@ -82,7 +83,8 @@ def clip(frames):
         ("open.ts", {"options": OPEN_GROUPS}),
         ("a.avi", {"options": CLOSED_GROUPS}),
         ("mjpeg.avi", {"codec": "mjpeg", "pixels": "yuvj420p"}),
-        ("a.webm", {"codec": "libvpx", "options": {"g": "8", "b": "2M", "deadline": "realtime"}}),
+        ("a.webm", VP8),
+        ("from_a_browser.webm", {**VP8, "live": True}),
         ("hevc.mov", {"codec": "libx265", "options": {"x265-params": "log-level=none:keyint=8"}}),
         (
             "uneven.mp4",

@@ -13,11 +13,24 @@ OPEN_GROUPS = {"g": "8", "bf": "3", "x264-params": "open-gop=1:b-adapt=0"}
 
 
 def write_video(
-    path, frames, rate=30, times=None, codec="libx264", pixels="yuv420p", options=None, prepare=None
+    path,
+    frames,
+    rate=30,
+    times=None,
+    codec="libx264",
+    pixels="yuv420p",
+    options=None,
+    prepare=None,
+    live=False,
 ):
-    """`times` gives each frame's milliseconds, and `prepare` may adjust the stream."""
+    """`times` gives each frame's milliseconds, and `prepare` may adjust the stream.
+
+    A `live` WebM has no length and no index, as when a browser records it.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path.absolute()), "w") as container:
+    with av.open(
+        str(path.absolute()), "w", container_options={"live": "1"} if live else {}
+    ) as container:
         quality = {"crf": "14", "preset": "ultrafast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, quality | (options or {}))
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
