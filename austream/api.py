@@ -22,7 +22,8 @@ from austream.runtime.cores import core_count
 from austream.runtime.crew import MOST_THREADS, Crew
 from austream.settings import Settings
 from austream.sources.frame import Frame, Kind, Source, check_frame_size
-from austream.tables.table import FILE, Table
+from austream.tables.names import FILE
+from austream.tables.table import Table
 
 _DEFAULTS: Final = Settings()
 

@@ -20,6 +20,11 @@ FacePosition: TypeAlias = Literal[
     "bottom-right",
 ]
 FACE_POSITIONS: Final = get_args(FacePosition)
+# In the picture, for the positions that are one: across and down.
+DIRECTIONS: Final = {
+    **{"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)},
+    **{"top-left": (-1, -1), "top-right": (1, -1), "bottom-left": (-1, 1), "bottom-right": (1, 1)},
+}
 MAX_FACES: Final = 16
 RELIABLE: Final = 0.5  # the confidence from which baselines and summaries use a frame
 SETTLED: Final = 0.5  # the `baseline` from which training and summaries count it as one

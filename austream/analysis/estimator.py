@@ -30,9 +30,9 @@ from austream.facs.units import (
     Region,
 )
 from austream.model.au_set import AUSet
-from austream.model.inference import logistic, posterior
+from austream.model.inference import posterior
 from austream.model.model import RELATIVE_SHARE, Model, head_shares
-from austream.model.postprocess import DECIMALS, INTENSITY, PRESENCE, STEP, postprocess
+from austream.model.postprocess import DECIMALS, INTENSITY, PRESENCE, STEP, logistic, postprocess
 from austream.results import FaceResult
 from austream.settings import Settings
 from austream.tracking.face import Face

@@ -12,7 +12,7 @@ import numpy as np
 from austream.analysis.readings import Readings, in_whole_frames
 from austream.arrays import Floats, Ints
 from austream.io.text import counted
-from austream.settings import FacePosition
+from austream.settings import DIRECTIONS, FacePosition
 from austream.tracking.face import NO_FACE
 
 # Shares of the time for which the listed people are seen. Between the two, a face may be a
@@ -20,10 +20,6 @@ from austream.tracking.face import NO_FACE
 _PASSES_BY, _STAYS = 0.1, 0.5
 _TOGETHER: Final = 0.25  # of a face's frames; with fewer in common, two have no order
 _HALF_A_FACE: Final = 75.0  # mm; two that differ by less are level
-_TOWARDS: Final = {
-    **{"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)},
-    **{"top-left": (-1, -1), "top-right": (1, -1), "bottom-left": (-1, 1), "bottom-right": (1, 1)},
-}
 
 
 class _Face(NamedTuple):
@@ -121,7 +117,7 @@ def _seen_together(faces: list[_Face]) -> list[_Face]:
 
 def _take_places(places: Sequence[FacePosition], faces: list[_Face]) -> dict[FacePosition, _Face]:
     """Leave out a place that two faces fit alike, and a face that fits two places."""
-    fitting = {place: _outermost(faces, place) for place in places if place in _TOWARDS}
+    fitting = {place: _outermost(faces, place) for place in places if place in DIRECTIONS}
     if "largest" in places:
         fitting["largest"] = [min(faces, key=lambda face: face.distance)]
     if "centre" in places:  # A camera need not point at the middle one of three.
@@ -134,7 +130,7 @@ def _take_places(places: Sequence[FacePosition], faces: list[_Face]) -> dict[Fac
 
 
 def _outermost(faces: list[_Face], place: FacePosition) -> list[_Face]:
-    reach = [float(face.spot @ _TOWARDS[place]) for face in faces]
+    reach = [float(face.spot @ DIRECTIONS[place]) for face in faces]
     return [
         face
         for face, own in zip(faces, reach, strict=True)

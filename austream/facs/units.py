@@ -67,6 +67,7 @@ SLIGHT_INTENSITY: Final = 2.0
 MAX_INTENSITY: Final = 5.0
 
 UNPROVEN_MARK: Final = "?"
+UNPROVEN_SUFFIX: Final = " (unproven)"
 UNPROVEN_MEANING: Final = "not shown to work on real faces"
 
 

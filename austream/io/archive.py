@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from austream.errors import AustreamError, naming
 from austream.io.files import replace_file
 
-MAX_BYTES: Final = 64 * 2**20  # packed or unpacked; the default model takes under 1 MB
+MAX_BYTES: Final = 64 * 2**20  # packed or unpacked; the default model takes a few MB
 _HEADER: Final = "header.json"
 # What a cut-off, altered or foreign file can raise while it is parsed.
 _DAMAGE: Final = (

@@ -1,6 +1,7 @@
 """Users' text, such as file names, made safe for the place it is written to."""
 
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Final
 
@@ -39,6 +40,10 @@ def quoted(cell: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(names: Collection[str], shown: int = 3) -> str:
+    return ", ".join([*list(names)[:shown], "..."][: len(names)])
 
 
 def clock(seconds: float) -> str:

@@ -58,10 +58,6 @@ def uncalibrated(units: int) -> Floats:
     return np.outer((0.0, 0.0, 1.0, 1.0), np.ones(units))
 
 
-def logistic(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
 def posterior(
     tree: JunctionTree, nodes: GaussianNodes, measurements: Floats, shares: Floats
 ) -> Posterior:

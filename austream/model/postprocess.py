@@ -12,6 +12,10 @@ STEP: Final = 10.0**-DECIMALS
 INTENSITY, PRESENCE, PROBABILITY = range(3)
 
 
+def logistic(log_odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
 def postprocess(probability: Floats, intensity: Floats, graded: Bools) -> Floats:
     """Return (frames, 3, units) intensity, presence and probability, rounded so that they agree."""
     probability = probability.round(DECIMALS)

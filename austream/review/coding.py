@@ -17,7 +17,7 @@ from austream.study.corrections.changes import CODES, Action
 from austream.study.corrections.recalibration import most_instructive
 from austream.study.corrections.values import unit_values
 from austream.study.measures import FaceSummary
-from austream.tracking.lens import POSITION
+from austream.tables.names import POSITION
 
 _PROPOSED: Final = 6
 _CANDIDATES: Final = 150  # evenly spread, and as many again where the face is active

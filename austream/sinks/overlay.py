@@ -12,7 +12,7 @@ import numpy as np
 
 from austream.arrays import Floats, Image
 from austream.errors import AustreamError
-from austream.facs.units import UNITS
+from austream.facs.units import UNITS, UNPROVEN_SUFFIX
 from austream.results import FaceResult, FrameResult
 from austream.sinks.face_lines import FACE_LINES
 
@@ -100,7 +100,7 @@ class Overlay:
         if self._blank is None:
             self._blank = np.full((self._height, _PANEL_WIDTH, 3), _PANEL, np.uint8)
             for unit, top in zip(face.units, tops, strict=False):
-                name = f"{unit:2d}  {UNITS[unit].name}" + " (unproven)" * (unit in self._unproven)
+                name = f"{unit:2d}  {UNITS[unit].name}" + UNPROVEN_SUFFIX * (unit in self._unproven)
                 cv2.putText(
                     self._blank, name, (8, top + 10), _FONT, _FONT_SCALE, _BRIGHT, 1, cv2.LINE_AA
                 )

@@ -15,9 +15,8 @@ from austream.arrays import Image
 from austream.sources.decoding import has_true_times, open_video
 from austream.sources.pictures import Converter
 from austream.sources.replay import Replay
-from austream.sources.video import Video, clock_may_restart, stored_time
+from austream.sources.video import TICK, Video, clock_may_restart, frame_rate, stored_time
 
-_TICK: Final = Fraction(1, 10**6)  # seconds; a CSV's times are rounded to it
 _NEAR_SECONDS: Final = 1.0  # up to which decoding on is quicker than seeking
 _BEFORE_JUMP_SECONDS: Final = 0.15  # in which every frame is decoded and kept, to step back
 _THREADS: Final = 8  # even on two cores, since a frame that is skipped takes up a thread too
@@ -46,7 +45,7 @@ class FrameSeeker:
         self._origin = self._first_time()
 
     def image(self, number: int, timestamp: float) -> Image:
-        wanted = round(timestamp / _TICK)
+        wanted = round(timestamp / TICK)
         if self.seeks and wanted not in self._kept:
             with suppress(av.FFmpegError):
                 self._find(wanted)
@@ -86,17 +85,15 @@ class FrameSeeker:
         return None if self._key_frames == set() else stored_time(first, self._stream)
 
     def _find(self, wanted: int) -> None:
-        stepping_back = 0 < self._wanted - wanted <= 2 * _NEAR_SECONDS / _TICK
+        stepping_back = 0 < self._wanted - wanted <= 2 * _NEAR_SECONDS / TICK
         self._wanted = wanted
-        self._kept_from = (
-            wanted - (_NEAR_SECONDS if stepping_back else _BEFORE_JUMP_SECONDS) / _TICK
-        )
-        if self._frames and 0 < wanted - self._position <= _NEAR_SECONDS / _TICK:
+        self._kept_from = wanted - (_NEAR_SECONDS if stepping_back else _BEFORE_JUMP_SECONDS) / TICK
+        if self._frames and 0 < wanted - self._position <= _NEAR_SECONDS / TICK:
             self._decode_on(self._frames)
         for retreat in _RETREATS:
             if wanted in self._kept:
                 return
-            self._frames = self._decoded_from(wanted * _TICK - retreat)
+            self._frames = self._decoded_from(wanted * TICK - retreat)
             if self._decode_on(self._frames):
                 return
 
@@ -116,9 +113,9 @@ class FrameSeeker:
 
     def _decoded_from(self, seconds: Fraction) -> Generator[tuple[int, av.VideoFrame]]:
         stream, origin, decoder = self._stream, self._origin or 0, self._stream.codec_context
-        period = 1 / (stream.guessed_rate or Fraction(25))
+        period = 1 / frame_rate(stream)
         self._container.seek(
-            math.floor((origin + seconds + _TICK) / (stream.time_base or 1)), stream=stream
+            math.floor((origin + seconds + TICK) / (stream.time_base or 1)), stream=stream
         )
         begun, cut, known = False, False, self._key_frames
         elapsed: Fraction | None = None
@@ -126,14 +123,14 @@ class FrameSeeker:
             time = stored_time(packet, self._stream)
             # Just after a seek, FFmpeg may give a stream's frame the time of its neighbour.
             begun = begun or (packet.is_keyframe and (known is None or _stamp(packet) in known))
-            if not begun and time is not None and time - origin > self._wanted * _TICK:
+            if not begun and time is not None and time - origin > self._wanted * TICK:
                 return
             if not begun:
                 continue
             # A copy that was cut between key frames hides the one that it starts from.
             cut = cut or (packet.is_keyframe and packet.is_discard)
             # Frames that no other needs are skipped. Without true times there is no telling which.
-            early = time is not None and time - origin < self._kept_from * _TICK
+            early = time is not None and time - origin < self._kept_from * TICK
             decoder.skip_frame = "NONREF" if early and has_true_times(self._stream) else "DEFAULT"
             for frame in packet.decode():
                 time = stored_time(frame, self._stream)
@@ -142,8 +139,8 @@ class FrameSeeker:
                 elif time is None or (elapsed is None and not (frame.key_frame or cut)):
                     continue  # It leans on frames before the key frame.
                 else:
-                    elapsed = max(time - origin, -_TICK if elapsed is None else elapsed + _TICK)
-                yield round(float(elapsed) / _TICK), frame
+                    elapsed = max(time - origin, -TICK if elapsed is None else elapsed + TICK)
+                yield round(float(elapsed) / TICK), frame
 
 
 def _key_frames(path: Path) -> set[_Stamp]:

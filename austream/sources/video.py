@@ -17,7 +17,7 @@ from austream.sources.frame import WHOLE, Frame, Kind, Span, check_frame_size
 from austream.sources.pictures import Converter
 
 _DEFAULT_RATE: Final = Fraction(25)
-_LEAST_STEP: Final = Fraction(1, 10**6)
+TICK: Final = Fraction(1, 10**6)  # seconds; a CSV's times are rounded to it
 _DISCONTINUOUS_TIME: Final = 0x0200  # FFmpeg's AVFMT_TS_DISCONT
 _DAMAGE_LISTED: Final = 5
 
@@ -26,6 +26,11 @@ def stored_time(timed: "av.VideoFrame | av.Packet[Any]", stream: av.VideoStream)
     """In seconds."""
     ticks = timed.pts if has_true_times(stream) else timed.dts
     return None if ticks is None or stream.time_base is None else ticks * stream.time_base
+
+
+def frame_rate(stream: av.VideoStream) -> Fraction:
+    rate = stream.guessed_rate or _DEFAULT_RATE
+    return Fraction(rate.numerator, rate.denominator)
 
 
 def clock_may_restart(stream: av.VideoStream) -> bool:
@@ -61,7 +66,7 @@ class Video:
         self.decoder = Decoder(path, video, entry.ticks if entry else None)
         self.origin = entry.origin if entry else None
         self._frames, self._next = self._in_span(), list[Frame]()
-        self.rate = self._stream.guessed_rate or _DEFAULT_RATE
+        self.rate = frame_rate(self._stream)
         self.end = min((self._container.duration or 0) / av.time_base, span.end)  # a hint
         self.expected_frames = max(0, round((self.end - span.start) * self.rate)) or None
 
@@ -140,7 +145,7 @@ class Video:
                 if origin is None or (may_restart and time - origin <= elapsed):
                     origin = time - elapsed - period
                 # Elsewhere a time that runs backwards is one frame's fault, and shifts no other.
-                elapsed = max(time - origin, elapsed + _LEAST_STEP)
+                elapsed = max(time - origin, elapsed + TICK)
             yield float(elapsed), frame
 
     def _note_start(self, ticks: int) -> None:

@@ -36,11 +36,8 @@ def summarize(
 
 def read_measures(csv: PathLike, rules: Rules = DEFAULT_RULES) -> pd.DataFrame:
     """Return a row for each face and frame of one result, with a column for each measure."""
-    result = _one_result(csv)
-    if not (faces := result.faces(rules)):
-        raise AustreamError(result.problem)
     parts = []
-    for face in faces:
+    for face in _one_result(csv).usable_faces(rules):
         timeline = face.timeline
         columns: dict[str, Any] = {"frame": timeline.frames, "face_id": timeline.face_id}
         columns |= {"timestamp": timeline.times, "seconds": timeline.durations}

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from austream.errors import AustreamError
-from austream.io.spreadsheets import open_sheet
 from austream.io.text import counted, say
 from austream.settings import NONE
+from austream.tables.integrity import presence_columns
 from austream.tables.sidecar import method_version
 
 if TYPE_CHECKING:
@@ -67,14 +67,7 @@ def _refuse_mixing(results: Sequence["Result"]) -> None:
             f"{first.csv} and {second.csv}: do not compare, since their releases measure "
             "differently; analyse the older recordings again"
         )
-    headers = {}
-    for result in results:
-        if result.record is None:
-            with open_sheet(result.csv, ("confidence",)) as sheet:
-                units = frozenset(
-                    name.upper() for name in sheet.columns if name.upper().endswith("_C")
-                )
-                headers[units] = result.csv
+    headers = {presence_columns(r.csv): r.csv for r in results if r.record is None}
     if len(headers) > 1:
         one, other, *_ = headers.values()
         raise AustreamError(

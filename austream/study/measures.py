@@ -13,10 +13,11 @@ from austream.arrays import Floats
 from austream.errors import AustreamError
 from austream.facs.units import BLINK, BLINK_SECONDS, EYES_CLOSED, code
 from austream.settings import SETTLED
-from austream.study.rules import PAIN, SPEAKING, Rules
+from austream.study.rules import SPEAKING, Rules
 from austream.study.signals.derived import derived_measure, lacking
 from austream.study.signals.measure import Measure, unit_measure
 from austream.study.timeline import Timeline, timelines
+from austream.tables.names import PAIN
 from austream.tables.table import Table
 
 # One blink in a third of a second is no rate of 180 a minute.

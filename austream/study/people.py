@@ -10,6 +10,7 @@ import numpy as np
 from austream.errors import AustreamError
 from austream.io.spelling import spelling_key, tidied
 from austream.io.spreadsheets import column_key, open_sheet
+from austream.study.manifest import REQUIRED_COLUMNS
 from austream.study.measures import LEAST_RATE_SECONDS, FaceSummary
 from austream.study.results import Result, find_results
 from austream.study.trials.matching import Matcher
@@ -69,8 +70,8 @@ def _name_people(results: Sequence[Result], manifest: Path) -> None:
     matcher = Matcher(results)
     listed: dict[Result, dict[int, dict[str, str]]] = {}
     spellings: dict[str, str] = {}
-    with open_sheet(manifest, ("file", "person")) as sheet:
-        own = set(map(column_key, ("", "file", "person", "face_id")))
+    with open_sheet(manifest, REQUIRED_COLUMNS) as sheet:
+        own = set(map(column_key, ("", *REQUIRED_COLUMNS, "face_id")))
         for row in sheet.rows:
             file, person = sheet.cell(row, "file"), sheet.cell(row, "person")
             if not (file and person):

@@ -21,6 +21,7 @@ from austream.study.measures import Coverage, FaceSummary, distrust, faces_of, r
 from austream.study.rules import Rules
 from austream.study.withdrawal import with_withdrawals
 from austream.tables.integrity import header_fault, shortfall
+from austream.tables.names import OF_A_VIDEOS_RESULT
 from austream.tables.sidecar import (
     GIVEN_BASELINE,
     SHARED_BASELINE,
@@ -157,6 +158,12 @@ class Result:
             self.mark(UNTRUSTED, f"{self.csv}: {doubt}")
         return faces
 
+    def usable_faces(self, rules: Rules) -> list[FaceSummary]:
+        """Raise where `faces` returns none."""
+        if not (faces := self.faces(rules)):
+            raise AustreamError(self.problem)
+        return faces
+
     def mark(self, status: str, problem: str) -> None:
         video = Path(self.record["input"]["name"] if self.record else "")
         depth = min(self.name.count("/"), len(self.csv.absolute().parents) - 1)
@@ -197,7 +204,7 @@ def _listed(
     """Yield each CSV by its path from `real`, which is the given folder or the given file's."""
     above = [study_in(folder) for folder in (real, *real.parents)]
     if not given.is_dir():
-        with open_sheet(given, ("timestamp", "confidence")):
+        with open_sheet(given, OF_A_VIDEOS_RESULT):
             path = real / given.name
         for study in above:
             if entry := study.entries.get(path.relative_to(study.folder).as_posix()):
@@ -221,7 +228,7 @@ def _listed(
 def _is_result(path: Path) -> bool:
     """A study's folder also holds manifests and earlier summaries."""
     try:
-        with open_sheet(path, ("timestamp", "confidence")):
+        with open_sheet(path, OF_A_VIDEOS_RESULT):
             return True
     except AustreamError as error:
         if read_sidecar(path) is None and error.__cause__:  # It could not be read at all.

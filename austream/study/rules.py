@@ -13,8 +13,8 @@ from austream.facs.combinations import PROTOTYPES, Combination, parse_combinatio
 from austream.facs.units import code
 from austream.io.spreadsheets import column_key
 from austream.settings import RELIABLE
+from austream.tables.names import PAIN
 
-PAIN: Final = "PSPI"
 HEAD_SPEED: Final = "head_speed"
 NOD: Final = "nod"
 SHAKE: Final = "shake"

@@ -14,7 +14,7 @@ from austream.model.au_set import AUSet
 from austream.model.postprocess import DECIMALS, INTENSITY, PRESENCE, PROBABILITY
 from austream.results import FaceResult, FrameResult
 from austream.settings import Settings
-from austream.tables.table import FILE
+from austream.tables.names import FILE, GAZE, PAIN, POSITION, ROTATION
 from austream.tracking.openface import OPENFACE_POINTS
 
 _START_COLUMNS: Final = 5  # which a frame without a face has too
@@ -36,8 +36,8 @@ class Columns:
             "confidence": DECIMALS,
             "success": 0,
         }
-        layout |= {f"pose_T{axis}": _POSITION_DECIMALS for axis in "xyz"}
-        layout |= {f"pose_R{axis}": DECIMALS for axis in "xyz"}
+        layout |= dict.fromkeys(POSITION, _POSITION_DECIMALS)
+        layout |= dict.fromkeys(ROTATION, DECIMALS)
         layout |= {f"{code(unit)}_r": DECIMALS for unit in au_set.graded}
         layout |= {f"{code(unit)}_c": 0 for unit in au_set.units}
         layout |= {f"{code(unit)}_p": DECIMALS for unit in au_set.units}
@@ -49,9 +49,9 @@ class Columns:
                 f"{code(u)}_{side}": DECIMALS for u in au_set.sided for side in ("left", "right")
             }
         if settings.gaze:
-            layout |= {"gaze_angle_x": DECIMALS, "gaze_angle_y": DECIMALS}
+            layout |= dict.fromkeys(GAZE, DECIMALS)
         if settings.pain:
-            layout["PSPI"] = DECIMALS
+            layout[PAIN] = DECIMALS
         if settings.landmarks:
             layout |= {
                 f"{axis}_{n}": _POSITION_DECIMALS for axis in "xy" for n in range(OPENFACE_POINTS)

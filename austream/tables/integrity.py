@@ -8,17 +8,22 @@ from typing import Any, Final
 from austream.errors import AustreamError, naming
 from austream.io.spreadsheets import open_sheet
 from austream.io.text import counted
+from austream.tables.names import OF_ANY_RESULT
 from austream.tables.table import Table
 
 _PRESENCE: Final = re.compile(r"au\d+_c", re.IGNORECASE)
 _LONGEST_ROW: Final = 2**16  # bytes
 
 
+def presence_columns(csv: Path) -> frozenset[str]:
+    with open_sheet(csv, OF_ANY_RESULT) as sheet:
+        return frozenset(map(str.upper, filter(_PRESENCE.fullmatch, sheet.columns)))
+
+
 def header_fault(csv: Path) -> str | None:
     try:
-        with open_sheet(csv, ("confidence",)) as sheet:
-            if any(map(_PRESENCE.fullmatch, sheet.columns)):
-                return None
+        if presence_columns(csv):
+            return None
     except AustreamError as error:
         return str(error)
     return f"{csv}: has no column of an AU's presence, such as AU12_c"

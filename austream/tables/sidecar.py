@@ -20,7 +20,7 @@ from austream.settings import AUTO, NONE, RUNNING, Settings
 FORMAT: Final = "austream result"
 FORMAT_VERSION: Final = 1
 # Raised when the same model and settings would give other values. Results of two do not mix.
-METHOD_VERSION: Final = 3
+METHOD_VERSION: Final = 4
 # How `settings.baseline` begins for a file, and for one that a person's recordings share.
 GIVEN_BASELINE, SHARED_BASELINE = "sha256:", "person:"
 PER_PERSON: Final = "per person"  # `settings.people` then has a baseline for each position

@@ -13,16 +13,15 @@ from numpy.typing import NDArray
 
 from austream.facs.units import code
 from austream.io.spreadsheets import Row, Sheet, column_key, number, open_sheet
+from austream.tables.names import FILE, GAZE, OF_ANY_RESULT, PAIN, POSE
 
 if TYPE_CHECKING:
     import pandas
 
-FILE: Final = "file"
 _WHOLE: Final = ("frame", "face_id", "success", "dropped", "marker", "marker_label")
 _OF_THE_FRAME: Final = (*_WHOLE, "timestamp", "confidence", "clock_time")
 _NEVER_EMPTY: Final = {*_WHOLE, "timestamp"}
-_POSE: Final = tuple(f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz")
-_KNOWN: Final = (*_OF_THE_FRAME, *_POSE, FILE, "baseline", "PSPI", "gaze_angle_x", "gaze_angle_y")
+_KNOWN: Final = (*_OF_THE_FRAME, *POSE, FILE, "baseline", PAIN, *GAZE)
 # AUs, and the hundreds of columns of landmarks and shape.
 _NUMBERED: Final = re.compile(r"AU\d+_(r|c|p|left|right)|(eye_lmk_)?[xyzXYZp]_\d+")
 # OpenFace names the face's column differently for photos.
@@ -76,7 +75,7 @@ class Table:
 
 def read_csv(path: str | os.PathLike[str]) -> Table:
     """Read a CSV of austream's or of OpenFace's."""
-    with open_sheet(Path(path), ("confidence",)) as sheet:
+    with open_sheet(Path(path), OF_ANY_RESULT) as sheet:
         columns = _plain_columns(sheet) or _columns(sheet)
     count = len(columns["confidence"])
     defaults = {"frame": 1, "face_id": 0, "timestamp": 0.0, "success": 1}

@@ -6,7 +6,7 @@ from typing import Final
 
 from austream.arrays import Picture
 from austream.imaging.crops import Crop
-from austream.settings import FacePosition
+from austream.settings import DIRECTIONS, FacePosition
 from austream.tracking.attention import CROP_MARGIN
 from austream.tracking.detector import Detector
 from austream.tracking.mesh import Mesh, MeshFit
@@ -89,10 +89,9 @@ def is_among(crop: Crop, fits: list[MeshFit]) -> bool:
 def _ranking(position: FacePosition, width: int, height: int) -> Callable[[MeshFit], float]:
     def rank(fit: MeshFit) -> float:
         x, y, step = fit.next_crop[:3]
-        off_centre = math.hypot(x - width / 2, y - height / 2)
-        ranks = {"largest": -step, "left": x, "right": -x, "top": y, "bottom": -y}
-        ranks |= {"top-left": x + y, "top-right": y - x, "bottom-left": x - y}
-        ranks["bottom-right"] = -x - y
-        return ranks.get(position, off_centre)
+        if position in DIRECTIONS:
+            across, down = DIRECTIONS[position]
+            return -(across * x + down * y)
+        return -step if position == "largest" else math.hypot(x - width / 2, y - height / 2)
 
     return rank

@@ -10,7 +10,6 @@ from austream.arrays import Floats
 # With no calibration, OpenFace assumes a focal length of 500 pixels at 640x480. So do we.
 _FOCAL_PER_WIDTH: Final = 500 / 640
 _FOCAL_PER_HEIGHT: Final = 500 / 480
-POSITION: Final = ("pose_Tx", "pose_Ty", "pose_Tz")  # the columns
 _SAME_FACE_MM: Final = 50  # a third of a head's width
 
 

@@ -23,6 +23,7 @@ from austream.model import DEFAULT_MODEL
 from austream.model.file import load_model
 from austream.runtime.cores import core_count
 from austream.runtime.workers import process_pool
+from austream.tables.sidecar import METHOD_VERSION
 from offline.data.frame_features import needs_model, watch
 from offline.data.samples import Recording
 
@@ -89,7 +90,8 @@ class FeatureCache:
     def entry(self, recording: Recording) -> Extracted:
         footage = recording.footage
         model = self._model_hash if needs_model(footage) else ""
-        key = f"{__version__} {self.settings} {model} {footage.identity()}".encode()
+        method = f"{__version__} {METHOD_VERSION} {self.settings} {model}"
+        key = f"{method} {footage.identity()}".encode()
         digest = hashlib.sha256(key + recording.frames.astype(np.int64).tobytes()).hexdigest()
         return Extracted(recording, self.folder / f"{digest[:32]}.npz")
 

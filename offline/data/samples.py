@@ -11,6 +11,7 @@ from austream.facs.units import LEARNED_UNITS, SIDED_UNITS, TRACE_INTENSITY
 from offline.data.footage import Footage
 
 SIDED_COLUMNS: Final = [LEARNED_UNITS.index(unit) for unit in SIDED_UNITS]
+PHOTOS_PER_RECORDING: Final = 50  # the unit of work, and of caching
 UNCODED: Final = -1
 UNGRADED: Final = float("nan")  # the grade of an AU that is present, with no intensity recorded
 
@@ -95,3 +96,7 @@ class Database:
     @property
     def rendered(self) -> bool:
         return self.key == "renders"
+
+
+def titles_of(databases: Sequence[Database]) -> str:
+    return " and ".join(database.title for database in databases)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from austream.errors import AustreamError
-from austream.io.text import say
+from austream.io.text import first_few, say
 from austream.model import DEFAULT_MODEL
 from austream.model.file import load_model
 from austream.model.model import Model
@@ -22,7 +22,6 @@ from offline.training.dataset import Dataset
 from offline.training.plan import Plan
 
 _OTHER_TOOL: Final = "other tool"
-_SUBJECTS_NAMED: Final = 3
 
 
 def run_experiments(
@@ -72,10 +71,9 @@ def _model_to_score(corpus: Corpus, path: Path | None) -> Model | None:
     model = load_model(path)
     for database in corpus.real:
         if seen := finished_model.seen_subjects(model, database):
-            listed = ", ".join([*seen[:_SUBJECTS_NAMED], "..."][: len(seen)])
             refusal = (
                 f"{path or DEFAULT_MODEL.name}: was trained on {len(seen)} of the subjects in "
-                f"{database.title} ({listed})"
+                f"{database.title} ({first_few(seen)})"
             )
             if path:
                 raise AustreamError(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from austream.facs.units import BLINK, UNITS, code
+from austream.facs.units import BLINK, UNITS, UNPROVEN_SUFFIX, code
 from austream.io.files import sha256
 from austream.model import DEFAULT_MODEL
 from austream.model.au_set import AUSet
@@ -85,7 +85,7 @@ def _print_units(model: Model, held_out: dict[str, dict[str, dict[str, Any]]]) -
         rows.append(
             [
                 code(unit),
-                UNITS[unit].name + " (unproven)" * (unit in au_set.unproven),
+                UNITS[unit].name + UNPROVEN_SUFFIX * (unit in au_set.unproven),
                 kind,
                 *(f"{s:.2f}" if isinstance(s, float) else s for s in scores),
             ]

@@ -11,9 +11,9 @@ from austream.facs.units import UNITS, Region, code
 from austream.io.files import replace_file, replacing
 from austream.model.junction_tree import MAX_LOG_RATIO, marginals
 from austream.model.model import Model, Prior
+from austream.study.figures.choices import FORMATS
 
 _STATES: Final = ["absent", "present"]
-_PICTURE_SUFFIXES: Final = (".png", ".svg", ".pdf")
 _FILLS: Final = {Region.EYE: "#bfe6f2", Region.CHEEK: "#f0cdea", Region.MOUTH: "#cdeccb"}
 _TOGETHER, _APART = "#1f5fa8", "#c2452d"
 _NODE_AREA: Final = 800
@@ -67,8 +67,8 @@ def save_bif(model: Model, path: Path) -> None:
 
 
 def save_picture(model: Model, path: Path) -> None:
-    if path.suffix.lower() not in _PICTURE_SUFFIXES:
-        raise UsageError(f"{path}: a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"{path}: a picture's name must end in {', '.join(FORMATS)}")
     import networkx
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D

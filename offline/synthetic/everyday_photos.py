@@ -11,11 +11,10 @@ from austream.errors import AustreamError
 from austream.facs.units import LEARNED_UNITS, UNITS, Part, code
 from austream.io.spreadsheets import Row, Sheet, number, open_sheet
 from offline.data.footage import Stills
-from offline.data.samples import UNCODED, Database, Labels, Recording
+from offline.data.samples import PHOTOS_PER_RECORDING, UNCODED, Database, Labels, Recording
 from offline.synthetic.augmentation import Altered, MouthSwaps
 from offline.synthetic.recipe import PhotoSet
 
-_PHOTOS_PER_RECORDING: Final = 50  # the unit of work, of caching and of folds
 _SWAPPED_EVERY: Final = 3  # recordings
 _HIDDEN: Final = tuple(f"{part}_hidden" for part in Part)
 
@@ -27,8 +26,8 @@ def photo_database(
     with open_sheet(labels, ("file", "subject", *_HIDDEN)) as sheet:
         rows = [row for row in sheet.rows if sheet.file(row, "file", folder) not in portraits]
     recordings = []
-    for n, start in enumerate(range(0, len(rows), _PHOTOS_PER_RECORDING)):
-        plain = _recording(sheet, rows[start : start + _PHOTOS_PER_RECORDING], folder)
+    for n, start in enumerate(range(0, len(rows), PHOTOS_PER_RECORDING)):
+        plain = _recording(sheet, rows[start : start + PHOTOS_PER_RECORDING], folder)
         paths = tuple(plain.footage.files())
         recordings += [plain, _altered(plain, Altered(paths, (seed, n)))]
         if n % _SWAPPED_EVERY == 0:

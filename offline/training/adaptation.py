@@ -16,11 +16,12 @@ from austream.arrays import Bools, Floats, Ints
 from austream.errors import AustreamError
 from austream.facs.units import SLIGHT_INTENSITY, UNITS, Region
 from austream.features.halves import HALVES
-from austream.model.inference import ABSENT, PRESENT, Posterior, logistic, posterior
+from austream.model.inference import ABSENT, PRESENT, Posterior, posterior
 from austream.model.model import Linear, Model
+from austream.model.postprocess import logistic
 from austream.settings import SETTLED
 from offline.data.extraction import HEAD_INPUTS
-from offline.data.samples import UNCODED, Database, Labels
+from offline.data.samples import UNCODED, Database, Labels, titles_of
 from offline.training.bases import GroupInputs
 from offline.training.dataset import LEAST_CASES, Dataset, Member
 from offline.training.fitting import split_subjects
@@ -57,7 +58,7 @@ def check_size(databases: Sequence[Database]) -> None:
     count = sum(len(own.frames) for database in databases for own in database.recordings)
     if count > _MOST_FRAMES:
         raise AustreamError(
-            f"{_titles(databases)}: has {count:,} coded frames, and --adapt takes up to "
+            f"{titles_of(databases)}: has {count:,} coded frames, and --adapt takes up to "
             f"{_MOST_FRAMES:,}; with so many, train without it"
         )
 
@@ -69,7 +70,7 @@ def adapt(model: Model, dataset: Dataset, origin: dict[str, str], seed: int) -> 
     errors[:, (~np.isnan(errors)).sum(0) < LEAST_CASES] = np.nan
     if np.isnan(errors).all():
         raise AustreamError(
-            f"{_titles(dataset.databases)}: no AU of the model is coded on {LEAST_CASES} faces"
+            f"{titles_of(dataset.databases)}: no AU of the model is coded on {LEAST_CASES} faces"
         )
     present, absent = (model.nodes.intensity_mean[0, state] for state in (PRESENT, ABSENT))
     grades = np.where(model.graded, np.maximum(present - absent, 1), SLIGHT_INTENSITY)
@@ -179,7 +180,7 @@ def _gather(model: Model, dataset: Dataset, seed: int) -> _Frames:
     count = sum(int(rows.sum()) for _, rows in members)
     if count < LEAST_CASES:
         raise AustreamError(
-            f"{_titles(dataset.databases)}: a face was found in {count} of the coded frames, and "
+            f"{titles_of(dataset.databases)}: a face was found in {count} of the coded frames, and "
             f"adapting takes at least {LEAST_CASES}"
         )
     subjects = np.concatenate([[member.subject] * rows.sum() for member, rows in members])
@@ -213,7 +214,3 @@ def _errors(model: Model, frames: _Frames, measurements: Floats) -> Floats:
     return np.where(
         presence == UNCODED, np.nan, np.where(np.isnan(by_grade), by_presence, by_grade)
     )
-
-
-def _titles(databases: Sequence[Database]) -> str:
-    return " and ".join(database.title for database in databases)

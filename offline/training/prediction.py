@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from austream.arrays import Bools, Floats
-from austream.model.inference import Posterior, logistic
+from austream.model.inference import Posterior
 from austream.model.model import RELATIVE_SHARE, Linear, RadialBasis, expand, head_shares
-from austream.model.postprocess import INTENSITY, PRESENCE, postprocess
+from austream.model.postprocess import INTENSITY, PRESENCE, logistic, postprocess
 from offline.data.extraction import HEAD_INPUTS, Extracted
 
 

@@ -15,6 +15,7 @@ from austream.features.settings import FeatureSettings
 from austream.io.progress import Progress
 from austream.model.inference import ABSENT, GaussianNodes, Posterior, posterior, uncalibrated
 from austream.model.model import RELATIVE_SHARE, AuxiliaryHeads, Linear, Model
+from offline.data.samples import titles_of
 from offline.learning.regression import Method
 from offline.synthetic.recipe import Recipe
 from offline.training.calibration import calibrate
@@ -38,7 +39,6 @@ def train(
     auxiliary: AuxiliaryHeads,
     quiet: bool,
 ) -> Model:
-    check_learnable(dataset, least_subjects=2)
     # Real subjects are split by themselves, so that every inner fold has some to validate on.
     folds: list[list[str]] = [[] for _ in range(plan.inner_folds)]
     real = {member.subject for member in dataset.members if not member.database.rendered}
@@ -121,7 +121,7 @@ def _borrowing(heads: Sequence[Linear], borrowed: Bools, at_rest: Floats) -> tup
 
 
 def check_learnable(dataset: Dataset, least_subjects: int) -> None:
-    titles = " and ".join(database.title for database in dataset.databases)
+    titles = titles_of(dataset.databases)
     subjects = {member.subject for member in dataset.members if member.usable().any()}
     if len(subjects) < least_subjects:
         raise AustreamError(

@@ -98,7 +98,7 @@ export class Panels {
     this.#follow();
 
     const steps = desk.review.steps.map(({ text, lapsed, frame }, step) => {
-      const name = button(text, () => frame !== null && desk.timeline.go(frame));
+      const name = button(text, () => desk.timeline.go(frame));
       const undo = button("Undo", () => desk.send("undo", { step }));
       const why = make("div", { className: "problem" }, lapsed);
       return make("div", { className: "step" }, make("div", {}, name, why), undo);

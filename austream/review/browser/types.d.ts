@@ -3,7 +3,7 @@
 interface Review {
   /** Tells this state of the result and its corrections from every other. */
   revision: string;
-  steps: { text: string; lapsed: string; frame: number | null }[];
+  steps: { text: string; lapsed: string; frame: number }[];
   /** Why there is no picture. */
   video: string;
   /** Seconds whose frames take the least decoding, in order. */

@@ -14,10 +14,12 @@ from austream.facs.units import (
     EYES_CLOSED,
     LEARNED_UNITS,
     MAX_INTENSITY,
+    SLIGHT_INTENSITY,
     TRACE_INTENSITY,
     UNITS,
     Region,
 )
+from austream.model.postprocess import DECIMALS, STEP, logistic
 
 # All in grades. These are round numbers from the scale itself, and were fitted to no data.
 _PART_VARIANCE: Final = 0.3**2
@@ -26,7 +28,6 @@ _OWN_REACH, _HALF_REACH = 1.0, 2.0
 _LOG_ODDS_PER_GRADE: Final = 4.0
 _SURE_MARGIN: Final = 0.5  # a shift of this much overturns any flag of a borderline intensity
 _LEVELS: Final = np.linspace(0, MAX_INTENSITY, 101)
-_STEP: Final = 0.001  # of the CSV's values
 _BLOCK_FRAMES: Final = 8192
 
 _UPPER: Final = np.array([UNITS[unit].region is Region.EYE for unit in LEARNED_UNITS])
@@ -65,16 +66,16 @@ def shifts(measured: Floats, lessons: Sequence[Lesson]) -> Floats:
 
 def shifted(intensity: Floats, flag: Floats, probability: Floats, shift: Floats) -> Floats:
     """Return the three anew, so that they agree as the CSV's do."""
-    probability = np.where(np.isnan(probability), flag, probability).clip(_STEP, 1 - _STEP)
+    probability = np.where(np.isnan(probability), flag, probability).clip(STEP, 1 - STEP)
     log_odds, side = np.log(probability / (1 - probability)), 2 * flag - 1
     sureness = np.minimum(np.abs(log_odds) / _LOG_ODDS_PER_GRADE, _SURE_MARGIN)
-    margin = side * np.maximum(side * (intensity - TRACE_INTENSITY), sureness + _STEP)
+    margin = side * np.maximum(side * (intensity - TRACE_INTENSITY), sureness + STEP)
     intensity = (intensity + shift).clip(0, MAX_INTENSITY)
-    present = (margin + shift >= 0) | (intensity >= 2 * TRACE_INTENSITY)
-    probability = 1 / (1 + np.exp(-log_odds - _LOG_ODDS_PER_GRADE * shift))
-    probability = np.where(present, probability.clip(0.5, 1), probability.clip(0, 0.5 - _STEP))
+    present = (margin + shift >= 0) | (intensity >= SLIGHT_INTENSITY)
+    probability = logistic(log_odds + _LOG_ODDS_PER_GRADE * shift)
+    probability = np.where(present, probability.clip(0.5, 1), probability.clip(0, 0.5 - STEP))
     intensity = np.maximum(intensity, TRACE_INTENSITY * present)
-    return np.array([intensity, present + 0 * intensity, probability]).round(3)
+    return np.array([intensity, present + 0 * intensity, probability]).round(DECIMALS)
 
 
 def most_instructive(candidates: Floats, lessons: Sequence[Lesson], count: int) -> list[int]:

@@ -7,8 +7,9 @@ import numpy as np
 
 from austream.arrays import Ints
 from austream.study.corrections.changes import Action, Change, Place, Span
+from austream.tables.names import POSITION
 from austream.tables.table import Table
-from austream.tracking.lens import POSITION, face_at
+from austream.tracking.lens import face_at
 
 
 class MisfitError(Exception):

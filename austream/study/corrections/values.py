@@ -17,6 +17,7 @@ from austream.facs.units import (
 )
 from austream.study.corrections.changes import Action, Change, Span
 from austream.study.corrections.recalibration import Lesson, shifted, shifts
+from austream.tables.names import PAIN
 from austream.tables.table import Table
 
 # A blink is a closure too, and where there is no closure there is no blink.
@@ -37,7 +38,7 @@ class Values:
 
     def table(self) -> Table:
         # The CSV's pain score is of the values as they were. Summaries compute their own.
-        kept = {name: self._table[name] for name in self._table.columns if name != "PSPI"}
+        kept = {name: self._table[name] for name in self._table.columns if name != PAIN}
         return Table(kept | self._changed)
 
     def recalibrate(self, rows: Ints, lessons: Sequence[Lesson]) -> None:

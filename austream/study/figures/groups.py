@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from scipy.special import stdtrit
 
 from austream.errors import Argument, AustreamError, UsageError
+from austream.facs.units import UNPROVEN_SUFFIX
 from austream.io.spreadsheets import column_key
 from austream.study.figures import style
 from austream.study.figures.choices import Panels, Statistic
@@ -208,7 +209,7 @@ def _unproven(summary: Summary, name: str) -> bool:
 
 
 def _title(summary: Summary, name: str) -> str:
-    return label_of(name) + " (unproven)" * _unproven(summary, name)
+    return label_of(name) + UNPROVEN_SUFFIX * _unproven(summary, name)
 
 
 def _shown(summary: Summary, name: str, statistic: str) -> _Shown:

@@ -29,8 +29,7 @@ _EPISODE_LANE: Final = 0.07  # of a panel's height, for each face
 def recording_figure(
     result: Result, rules: Rules, trials: Trials, width: float, start: float, end: float | None
 ) -> Figure:
-    if not (faces := result.faces(rules)):
-        raise AustreamError(result.problem)
+    faces = result.usable_faces(rules)
     shown = {
         person.name or f"face {person.face_id}": person.face
         for person in people_in(result, faces)
@@ -111,9 +110,8 @@ def _draw_measure(
     if missing := [(a, b - a) for a, b in holes if min(b, span[1]) - max(a, span[0]) > 1e-6]:
         axes.broken_barh(missing, (0, top), facecolor=_MISSING, linewidth=0, zorder=0)
         key["no value"] = Patch(facecolor=_MISSING)
-    title = any_one.label + " (unproven)" * any_one.unproven
     unit = any_one.scale if any_one.graded else "present, 0 or 1"
-    axes.set_title(style.wrapped(title, 0.8 * width - 12, 1))
+    axes.set_title(style.wrapped(any_one.title, 0.8 * width - 12, 1))
     axes.set(ylabel=unit.replace(", ", ",\n"), ylim=(-lane * (len(measures) + 0.6), 1.04 * top))
     if any_one.top:
         axes.set_yticks([0, top])

@@ -12,11 +12,11 @@ from austream.io.paths import photos_in
 from austream.sources.photo_file import read_photo
 from austream.sources.seeking import FrameSeeker
 from austream.study.timeline import Timeline
+from austream.tables.names import POSE
 from austream.tracking.lens import focal_length
 
 # In mm: a box that holds a head, and its centre from the point between the eyes.
 _BOX_SIDE, _BOX_DOWN, _BOX_BACK = 210.0, 18.0, 30.0
-_POSE: Final = tuple(f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz")
 _JPEG_QUALITY: Final = 92
 
 
@@ -73,9 +73,9 @@ def _stamp(timeline: Timeline, position: int) -> tuple[int, float]:
 
 def face_box(timeline: Timeline, position: int, image: Image) -> Box | None:
     row, (height, width) = timeline.rows[position], image.shape[:2]
-    if row < 0 or not all(name in timeline.table for name in _POSE):
+    if row < 0 or not all(name in timeline.table for name in POSE):
         return None
-    x, y, z, pitch, yaw, roll = (float(timeline.table[name][row]) for name in _POSE)
+    x, y, z, pitch, yaw, roll = (float(timeline.table[name][row]) for name in POSE)
     if not (z > 0 and np.isfinite([x, y, pitch, yaw, roll]).all()):
         return None
     scale = focal_length(width, height) / z / width

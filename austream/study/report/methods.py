@@ -15,8 +15,9 @@ from austream.study.measures import LEAST_RATE_SECONDS, Coverage
 from austream.study.pairs.options import STEP_SECONDS
 from austream.study.report.references import references
 from austream.study.results import INCOMPLETE, UNTRUSTED, Result
-from austream.study.rules import GAZE_AWAY, HEAD_SPEED, NOD, PAIN, SHAKE, SPEAKING, Rules
+from austream.study.rules import GAZE_AWAY, HEAD_SPEED, NOD, SHAKE, SPEAKING, Rules
 from austream.study.signals import head, speech
+from austream.tables.names import PAIN
 from austream.tables.sidecar import method_version
 
 if TYPE_CHECKING:

@@ -18,11 +18,12 @@ from austream.study.corrections.account import notices
 from austream.study.measures import FaceSummary
 from austream.study.report.methods import methods_paragraph
 from austream.study.report.templates import render
-from austream.study.report.view import face_place, face_title, lane_label, length, recording_view
+from austream.study.report.view import face_place, face_title, length, recording_view
 from austream.study.results import Result
 from austream.study.rules import Rules
 from austream.study.trials.event_table import Event
 from austream.study.videos import find_video
+from austream.tables.names import PAIN
 
 _MOST_FACES: Final = 16  # that get figures and pictures; the timelines have all
 
@@ -36,9 +37,7 @@ class Report:
         self.problems: list[str] = []
 
     def of_recording(self, result: Result, output: Path) -> None:
-        faces = result.faces(self._rules)
-        if not faces:
-            raise AustreamError(result.problem)
+        faces = result.usable_faces(self._rules)
         replace_file(output, self._page(result, faces, self._pictures(result, faces)))
 
     def of_study(
@@ -96,7 +95,7 @@ class Report:
                 "id": face.timeline.face_id,
                 "title": face_title(result, face.timeline, len(faces) > 1),
                 "cells": result.cells(face.timeline.face_id),
-                "measures": {name: lane_label(own) for name, own in face.measures.items()},
+                "measures": {name: own.title for name, own in face.measures.items()},
                 "figures": _figures(face),
             }
             for face in _longest(faces)
@@ -143,13 +142,13 @@ def _figures(face: FaceSummary) -> dict[str, float | None]:
     return {
         name: None if math.isnan(value) else round(value, 6)
         for name, value in figures.items()
-        if face.rules.pain or not name.startswith("PSPI")
+        if face.rules.pain or not name.startswith(PAIN)
     }
 
 
 def _headings(face: FaceSummary) -> dict[str, tuple[str, str, str]]:
     return {
-        name: (name, f"{own.unit or name}{UNPROVEN_MARK * own.unproven}", lane_label(own))
+        name: (name, f"{own.unit or name}{UNPROVEN_MARK * own.unproven}", own.title)
         for name, own in face.measures.items()
         if own.read_presence
     }

@@ -10,7 +10,7 @@ import numpy as np
 
 from austream.study.measures import FaceSummary
 from austream.study.report.footage import Footage, face_box, face_crop, jpeg
-from austream.study.report.view import lane_label, rest_frame
+from austream.study.report.view import rest_frame
 
 _SIDE: Final = 240
 
@@ -45,5 +45,5 @@ def _moments(face: FaceSummary) -> list[tuple[str, int]]:
         if measure.episodes:
             strongest = max(measure.episodes, key=lambda episode: np.nan_to_num(episode.peak))
             position = int(face.timeline.frames.searchsorted(strongest.apex_frame))
-            moments.append((lane_label(measure), position))
+            moments.append((measure.title, position))
     return moments

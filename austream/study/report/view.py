@@ -75,10 +75,6 @@ def face_place(timeline: Timeline) -> str:
     return "on the left" if aside < 0 else "on the right"
 
 
-def lane_label(measure: Measure) -> str:
-    return measure.label + " (unproven)" * measure.unproven
-
-
 def length(timeline: Timeline) -> float:
     """From the first frame to the end of the last, with any holes."""
     return float(timeline.ends[-1] - timeline.times[0])
@@ -155,7 +151,7 @@ def _lane(measure: Measure, values: Floats) -> dict[str, Any]:
     top, region = measure.top or math.ceil(np.fmax.reduce(values, initial=1)), _region(measure)
     return {
         "name": measure.label if measure.unit is None else measure.name,
-        "label": lane_label(measure),
+        "label": measure.title,
         "unit": measure.unit,
         "colour": _COLOURS[region] if region else _OTHER_COLOUR,
         "top": top,

@@ -10,10 +10,11 @@ from austream.arrays import Floats
 from austream.facs.combinations import Action, Combination
 from austream.facs.pain import GRADED_PAIN_UNITS, long_closure, pain_score
 from austream.facs.units import EYES_CLOSED, code
-from austream.study.rules import GAZE_AWAY, HEAD_SPEED, NOD, PAIN, SHAKE, SPEAKING, Rules
+from austream.study.rules import GAZE_AWAY, HEAD_SPEED, NOD, SHAKE, SPEAKING, Rules
 from austream.study.signals import head, speech
 from austream.study.signals.measure import Measure
 from austream.study.timeline import Timeline
+from austream.tables.names import GAZE, PAIN, ROTATION
 from austream.tables.table import Table
 
 _FLAGS: Final[dict[str, Callable[[Timeline], Floats]]] = {
@@ -27,8 +28,8 @@ _COLUMNS: Final = {
         *(f"{code(unit)}_{suffix}" for unit in GRADED_PAIN_UNITS for suffix in "rc"),
         f"{code(EYES_CLOSED)}_c",
     ),
-    **dict.fromkeys((HEAD_SPEED, NOD, SHAKE), head.POSE_COLUMNS),
-    GAZE_AWAY: head.GAZE_COLUMNS,
+    **dict.fromkeys((HEAD_SPEED, NOD, SHAKE), ROTATION),
+    GAZE_AWAY: GAZE,
     SPEAKING: speech.MOUTH_COLUMNS,
 }
 

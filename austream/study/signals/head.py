@@ -9,9 +9,9 @@ from austream.facs.units import BLINK, EYES_CLOSED
 from austream.study.episodes import stretches
 from austream.study.signals.strokes import Rhythm, bouts, flags
 from austream.study.timeline import Timeline
+from austream.tables.names import GAZE, ROTATION
 
-PITCH, YAW, ROLL = POSE_COLUMNS = ("pose_Rx", "pose_Ry", "pose_Rz")
-GAZE_COLUMNS: Final = ("gaze_angle_x", "gaze_angle_y")
+_PITCH, _YAW, _ = ROTATION
 # Between single frames, most of the speed would be jitter, and it would grow with the frame rate.
 SPEED_SECONDS: Final = 0.2
 NODDING: Final = Rhythm(least_size=3, longest_stroke=0.5, longest_pause=0.25, least_strokes=2)
@@ -22,7 +22,7 @@ AWAY_DEGREES: Final = 15
 
 def head_speed(timeline: Timeline) -> Floats:
     """Return degrees a second, about all three axes together."""
-    angles = np.column_stack([timeline.values(column) for column in POSE_COLUMNS])
+    angles = np.column_stack([timeline.values(column) for column in ROTATION])
     speeds = np.full(len(angles), np.nan)
     for start, end in zip(*stretches(timeline, np.isfinite(angles.sum(1)) * 1.0), strict=True):
         times = timeline.times[start : end + 1]
@@ -38,16 +38,16 @@ def head_speed(timeline: Timeline) -> Floats:
 
 
 def nods(timeline: Timeline) -> Floats:
-    return _gestures(timeline, PITCH, YAW, NODDING)
+    return _gestures(timeline, _PITCH, _YAW, NODDING)
 
 
 def shakes(timeline: Timeline) -> Floats:
-    return _gestures(timeline, YAW, PITCH, SHAKING)
+    return _gestures(timeline, _YAW, _PITCH, SHAKING)
 
 
 def gaze_away(timeline: Timeline) -> Floats:
     """Away is measured from where the person looks most, since that is seldom the camera."""
-    gaze = np.degrees([timeline.values(column) for column in GAZE_COLUMNS])
+    gaze = np.degrees([timeline.values(column) for column in GAZE])
     known = np.isfinite(gaze[0] + gaze[1])
     closed = (timeline.presence(EYES_CLOSED) == 1) | (timeline.presence(BLINK) == 1)
     if not (seen := known & ~closed).any():

@@ -8,19 +8,19 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from austream.arrays import Floats
-from austream.facs.units import BLINK, EYES_CLOSED, MAX_INTENSITY, UNITS, code
+from austream.facs.units import BLINK, EYES_CLOSED, MAX_INTENSITY, UNITS, UNPROVEN_SUFFIX, code
 from austream.study.episodes import Episode, find_episodes
 from austream.study.rules import (
     GAZE_AWAY,
     HEAD_SPEED,
     NOD,
-    PAIN,
     SHAKE,
     SPEAKING,
     Rules,
     unit_named,
 )
 from austream.study.timeline import Timeline
+from austream.tables.names import PAIN
 
 
 class Scale(NamedTuple):
@@ -68,6 +68,10 @@ class Measure:
     @property
     def label(self) -> str:
         return label_of(self.name)
+
+    @property
+    def title(self) -> str:
+        return self.label + UNPROVEN_SUFFIX * self.unproven
 
     @property
     def graded(self) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from austream.errors import Argument, UsageError
 from austream.io.progress import Progress
 from austream.io.spreadsheets import distinct_headings
-from austream.io.text import counted
+from austream.io.text import counted, first_few
 from austream.study.corrections.account import notices
 from austream.study.corrections.file import review_path
 from austream.study.measures import FaceSummary, require
@@ -119,7 +119,7 @@ class Tabulation:
         lines += [f"Left out: {reason}." for reason in self._skipped]
         if self.trials:
             conditions = {e.condition: 0 for own in self.events.by_result.values() for e in own}
-            some = ", ".join(list(conditions)[:8]) + ", ..." * (len(conditions) > 8)
+            some = first_few(conditions, shown=8)
             lines.append(
                 f"{counted(len(conditions), 'condition')}: {some}. {self.trials.account()}."
             )

@@ -12,7 +12,7 @@ import numpy as np
 
 from austream.errors import AustreamError
 from austream.io.spreadsheets import open_sheet
-from austream.io.text import counted
+from austream.io.text import counted, first_few
 from austream.study.results import FAILED, Result
 from austream.study.trials.event_table import Event, read_event_table
 from austream.study.trials.matching import stem_of
@@ -60,7 +60,7 @@ def gather_events(results: Sequence[Result], trials: Trials) -> StudyEvents:
     if (given or study.by_result) and (
         without := [r.name for r in results if r not in study.by_result]
     ):
-        some = ", ".join(without[:3]) + ", ..." * (len(without) > 3)
+        some = first_few(without)
         study.notices.append(f"No events for {counted(len(without), 'recording')}: {some}")
     return study
 

@@ -11,6 +11,7 @@ from austream.errors import AustreamError
 from austream.io.spelling import spelling_key
 from austream.io.spreadsheets import open_sheet
 from austream.study.results import Result
+from austream.tables.names import OF_A_VIDEOS_RESULT
 
 _EXTENSION: Final = re.compile(r"\.(?=\d*[a-z])[a-z0-9]{2,4}$", re.IGNORECASE)
 
@@ -105,6 +106,6 @@ def _recordings(results: Sequence[Result]) -> dict[str, Result | None]:
 
 
 def _has_frames(csv: Path) -> bool:
-    with suppress(AustreamError), open_sheet(csv, ("timestamp", "confidence")):
+    with suppress(AustreamError), open_sheet(csv, OF_A_VIDEOS_RESULT):
         return True
     return False

@@ -15,9 +15,9 @@ from austream.facs.units import LEARNED_UNITS, MAX_INTENSITY, code
 from austream.io.paths import is_photo
 from austream.io.spreadsheets import Row, Sheet, column_key, number, open_sheet
 from austream.settings import AUTO, baseline_mode
-from austream.tracking.lens import POSITION
+from austream.tables.names import POSITION
 from offline.data.footage import Clip, Footage, Stills, count_frames
-from offline.data.samples import UNGRADED, Database, Labels, Recording
+from offline.data.samples import PHOTOS_PER_RECORDING, UNGRADED, Database, Labels, Recording
 
 _WORDS: Final = {
     **{letter: float(grade) for grade, letter in enumerate("abcde", 1)},
@@ -25,7 +25,6 @@ _WORDS: Final = {
     **dict.fromkeys(("no", "false", "absent"), 0.0),
 }
 _OTHER_COLUMNS: Final = ("file", "subject", "frame", "neutral", *POSITION)
-_PHOTOS_PER_RECORDING: Final = 50  # the unit of work, and of caching
 
 
 class _Case(NamedTuple):
@@ -62,8 +61,8 @@ def read(paths: Sequence[Path]) -> Database:
         if video:
             recordings.append(_video_recording(own))
             continue
-        for start in range(0, len(own), _PHOTOS_PER_RECORDING):
-            photos = own[start : start + _PHOTOS_PER_RECORDING]
+        for start in range(0, len(own), PHOTOS_PER_RECORDING):
+            photos = own[start : start + PHOTOS_PER_RECORDING]
             footage = Stills(tuple(case.file for case in photos), baseline=neutral)
             recordings.append(_recording(photos, footage, list(range(1, len(photos) + 1))))
     return Database("labels", ", ".join(path.name for path in paths), recordings, notes)
