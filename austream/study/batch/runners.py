@@ -17,6 +17,7 @@ Key = TypeVar("Key")
 _CRASHED: Final = "its worker process crashed"
 _CONNECT_SECONDS: Final = 10
 _LEAST_CLUSTER_CORES: Final = 2  # since more workers may join
+_AWAITED_CORES: Final = 64  # of a cluster whose workers are still in a queue
 
 
 class Runner(Protocol):
@@ -90,7 +91,7 @@ class ClusterRunner:
             raise AustreamError(f"{address}: no Dask scheduler answers there") from error
         self._as_completed: Any = distributed.as_completed
         threads = sum(self._client.nthreads().values())
-        self.cores = max(threads, _LEAST_CLUSTER_CORES)
+        self.cores = max(threads, _LEAST_CLUSTER_CORES) if threads else _AWAITED_CORES
         if not threads:
             say(f"{address} has no workers yet; waiting for some.")
 
