@@ -19,18 +19,18 @@ _SHARE_OF_CONTRAST, _MOST_CHANGE = 0.4, 0.12
 
 
 class Anchor(NamedTuple):
-    time: float
+    until: float  # seconds
     cells: Floats
     tolerance: float
 
     @classmethod
-    def of(cls, pixels: Image, crop: Crop, next_crop: Crop, time: float) -> Self:
+    def of(cls, pixels: Image, crop: Crop, next_crop: Crop, until: float) -> Self:
         """The `pixels` were cut with `crop`, and those of later frames will be with `next_crop`."""
         [(x, y, _)] = crop.from_image(np.array([[next_crop.x, next_crop.y, 0]])).tolist()
         middle = Crop(x, y, next_crop.step / crop.step, next_crop.angle - crop.angle, _SIDE, _SIDE)
         cells = _cells(middle.cut(cv2.extractChannel(pixels, _GREEN)))
         contrast = cv2.meanStdDev(cells)[1].item()
-        return cls(time, cells, min(_SHARE_OF_CONTRAST * contrast, _MOST_CHANGE))
+        return cls(until, cells, min(_SHARE_OF_CONTRAST * contrast, _MOST_CHANGE))
 
     def matches(self, pixels: Image) -> bool:
         cells = _cells(cv2.extractChannel(pixels[_MIDDLE, _MIDDLE], _GREEN))

@@ -34,13 +34,13 @@ class Continuity:
 
     def __init__(self, usual: float = _WHEN_FOUND) -> None:
         self._usual, self._memory = usual, 0.0  # The first real change replaces the guess.
-        self._light_changed = 0.0
+        self._light_changed, self._frozen, self._carried = 0.0, False, False
 
     def step(self, earlier: Picture, before: MeshFit, after: MeshFit) -> Step:
         """The first fit is to the `earlier` picture, and the second was made from its crop."""
         ratio, usual = _log_ratio(before.thumbnail, after.thumbnail), self._usual
         change, light = cv2.mean(_detail(ratio))[0], abs(cv2.mean(ratio)[0])
-        frozen = cv2.norm(before.inner, after.inner, cv2.NORM_INF) <= _FROZEN_LEVELS
+        frozen = self._is_frozen(before, after)
         # A dissolve changes the light too, but for many frames.
         sudden, self._light_changed = light > _LAMP + _SUDDEN * self._light_changed, light
         step = Step(
@@ -58,6 +58,14 @@ class Continuity:
         self._usual += (1 - self._memory) * (change - usual)
         self._memory = _MEMORY
         return step
+
+    def _is_frozen(self, before: MeshFit, after: MeshFit) -> bool:
+        carried = after.anchor is not None and after.anchor is before.anchor
+        # The first carried frame has a new crop, and so pixels that do not compare.
+        if self._carried or not carried:
+            self._frozen = cv2.norm(before.inner, after.inner, cv2.NORM_INF) <= _FROZEN_LEVELS
+        self._carried = carried
+        return self._frozen
 
 
 def drifted(before: MeshFit, after: MeshFit) -> bool:

@@ -24,6 +24,8 @@ _MOST_PASSES: Final = 5
 _SETTLED: Final = 0.005  # of the crop's side, by which its edge may still move
 _INNER: Final = np.s_[58:134:2, 58:134:2, 1]
 _CARRIED_SECONDS: Final = 0.34  # after which the networks run again, whatever the face does
+# A fit from a crop that was further off is carried for less time, or one face would give two values.
+_CENTRED: Final = 0.001
 
 
 class MeshFit(NamedTuple):
@@ -57,12 +59,13 @@ class Mesh:
         """Return a face in the next frame. If it looks the same, its landmarks are carried over."""
         crop, anchor = before.next_crop, before.anchor
         pixels = crop.cut(picture)
-        if anchor and now - anchor.time < _CARRIED_SECONDS and anchor.matches(pixels):
+        if anchor and now < anchor.until and anchor.matches(pixels):
             own = thumbnail(pixels), pixels[_INNER].copy()
             return MeshFit(before.landmarks, before.logit, crop, *own, anchor)
         fit = self._fit(pixels, crop)
-        if fit and _apart(crop, fit.next_crop) < _SETTLED:
-            return fit._replace(anchor=Anchor.of(pixels, crop, fit.next_crop, now))
+        if fit and (off := _apart(crop, fit.next_crop)) < _SETTLED:
+            until = now + _CARRIED_SECONDS * _CENTRED / max(off, _CENTRED)
+            return fit._replace(anchor=Anchor.of(pixels, crop, fit.next_crop, until))
         return fit
 
     def settle(self, picture: Picture, crop: Crop) -> MeshFit | None:
