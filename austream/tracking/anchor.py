@@ -14,8 +14,8 @@ _MIDDLE: Final = slice((INPUT_SIDE - _SIDE) // 2, (INPUT_SIDE + _SIDE) // 2)
 _GREEN: Final = 1
 _BLACK_LEVEL: Final = 25  # or noise in the shadows would count as change
 # By how much any cell may change: a share of the face's contrast, but no more under a hard light.
-# Twice as much moves onsets.
-_SHARE_OF_CONTRAST, _MOST_CHANGE = 0.4, 0.12
+# With a third more, some onsets come a frame late.
+_SHARE_OF_CONTRAST, _MOST_CHANGE = 0.3, 0.09
 
 
 class Anchor(NamedTuple):

@@ -24,7 +24,7 @@ _MOST_PASSES: Final = 5
 _SETTLED: Final = 0.005  # of the crop's side, by which its edge may still move
 _INNER: Final = np.s_[58:134:2, 58:134:2, 1]
 _CARRIED_SECONDS: Final = 0.34  # after which the networks run again, whatever the face does
-# A fit from a crop that was further off is carried for less time, or one face would give two values.
+# A fit whose crop was further off is carried for less time, or one face would give two values.
 _CENTRED: Final = 0.001
 
 
