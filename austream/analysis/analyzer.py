@@ -97,7 +97,8 @@ class Analyzer:
         readings = self.reader.read([(tracked, fits)])
         for n, (face_id, fit) in enumerate(fits.items()):
             result = self.followed(face_id, frame.is_still).follow(readings[n : n + 1])
-            results.append(replace(result, face=replace(result.face, landmarks=fit.landmarks)))
+            landmarks = fit.landmarks.copy()  # The tracker may carry its own into later frames.
+            results.append(replace(result, face=replace(result.face, landmarks=landmarks)))
         return FrameResult(frame, results, tracked.bystanders)
 
     def followed(self, face_id: int, stills: bool = False) -> Participant:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import austream
 from austream.settings import RELIABLE
 from austream.tracking.network import LandmarkNetwork
 from austream.tracking.quality import Flaw
@@ -202,3 +203,11 @@ def test_a_frame_with_carried_landmarks_is_measured_from_its_own_pixels(play):
     numbers, values = carried(results), [result.faces[0].values for result in results]
     assert len(numbers) > 20
     assert not any(np.array_equal(values[n - 1], values[n]) for n in numbers)
+
+
+def test_a_caller_may_change_the_landmarks_that_it_is_given(play):
+    frames, analyzer = script(("rest", 12)), austream.FrameAnalyzer(channels="rgb")
+    for n, (frame, expected) in enumerate(zip(frames, play(frames), strict=True)):
+        [face] = analyzer.process(frame, n / 30).faces
+        assert face.pose == expected.faces[0].pose
+        face.face.landmarks[:] *= 2
