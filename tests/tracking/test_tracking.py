@@ -192,10 +192,18 @@ def carried(results):
 @pytest.mark.parametrize("gain", [1, 0.3])
 @pytest.mark.parametrize("title", ["AU43", "AU25", "AU04", "smile"])
 def test_a_calm_face_keeps_its_landmarks_until_the_very_frame_of_a_movement(play, title, gain):
-    frames = [np.uint8(gain * frame) for frame in script(("rest", 16), (title, 4))]
-    numbers = carried(play(noisy(frames, sigma=2)))
+    frames = noisy(script(("rest", 16), (title, 4)), sigma=2)
+    numbers = carried(play([np.uint8(gain * frame) for frame in frames]))
     assert len(numbers) > 10
     assert 16 not in numbers
+
+
+@pytest.mark.parametrize("title", ["AU43", "AU25", "AU04", "smile"])
+def test_noise_in_the_dark_runs_the_mesh_more_often_and_hides_no_movement(play, title):
+    frames = [np.uint8(0.3 * frame) for frame in script(("rest", 16), (title, 4))]
+    clean, grainy = carried(play(frames)), carried(play(noisy(frames, sigma=2)))
+    assert 0 < len(grainy) < len(clean)
+    assert 16 not in grainy
 
 
 def test_a_frame_with_carried_landmarks_is_measured_from_its_own_pixels(play):
