@@ -7,6 +7,7 @@ import numpy as np
 
 from austream.arrays import Floats, Image
 from austream.imaging.crops import Crop
+from austream.imaging.downsampling import block_means
 from austream.tracking.network import INPUT_SIDE
 
 _SIDE: Final = 112  # pixels in the middle of the crop, from the forehead to the chin
@@ -39,6 +40,5 @@ class Anchor(NamedTuple):
 
 def _cells(green: Image) -> Floats:
     """Return the logarithm of the light in cells of four pixels a side, which is about 5 mm."""
-    for _ in range(2):  # OpenCV is quick only at halving.
-        green = cv2.resize(green, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.log(green.astype(np.float32) + _BLACK_LEVEL)
+    means = block_means(block_means(green, 2), 2)  # Halving twice is quicker than quartering.
+    return cv2.log(means.astype(np.float32) + _BLACK_LEVEL)
